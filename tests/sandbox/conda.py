@@ -1,0 +1,32 @@
+"""Programs from conda-forge, installed into the cache with no conda on the machine."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from tests.sandbox.cache import cached
+from tests.sandbox.layout import CACHE
+from tests.sandbox.processes import SandboxError, say
+
+
+def prefix(name: str, specs: Sequence[str]) -> Path:
+    def fill(directory: Path) -> None:
+        say(f"Downloading from conda-forge into {CACHE}: {', '.join(specs)}")
+        try:
+            asyncio.run(_install(specs, directory))
+        except Exception as error:  # rattler's errors share no base class
+            raise SandboxError(f"Installing the {name} tools from conda-forge failed: {error}") from error
+
+    return cached(name, specs, fill)
+
+
+async def _install(specs: Sequence[str], directory: Path) -> None:
+    import rattler  # slow to import, and only a cold cache needs it
+
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=CACHE / "conda" / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, directory, cache_dir=CACHE / "conda" / "packages")

@@ -1,0 +1,75 @@
+"""A Java runtime and Kafka's jars."""
+
+import hashlib
+import ssl
+import struct
+import tempfile
+from pathlib import Path
+
+from tests.sandbox import conda, pins
+from tests.sandbox.cache import cached
+from tests.sandbox.processes import execute, say
+
+_STORE_PASSWORD = "changeit"
+
+
+def kafka_command() -> list[str]:
+    """`java` with Kafka on its class path, downloading both if the cache lacks them."""
+    jars = cached("kafka", pins.JARS, _download_jars)
+    return [str(_prefix() / "lib/jvm/bin/java"), "-XX:-UsePerfData", "-cp", f"{jars}/*"]
+
+
+def _prefix() -> Path:
+    return conda.prefix("java", pins.CONDA_JAVA)
+
+
+def _download_jars(directory: Path) -> None:
+    prefix = _prefix()
+    say(f"Downloading Apache Kafka {pins.KAFKA} with Maven")
+    with tempfile.TemporaryDirectory(dir=directory) as name:
+        work = Path(name)
+        (work / "pom.xml").write_text(_pom())
+        (work / "trust.jks").write_bytes(_trust_store(prefix))
+        execute(
+            "Downloading Kafka",
+            [
+                prefix / "bin/mvn",
+                "--batch-mode",
+                "--strict-checksums",
+                "-Dmaven.repo.local=repository",
+                f"-DoutputDirectory={directory}",
+                f"{pins.MAVEN_DEPENDENCY_PLUGIN}:copy-dependencies",
+            ],
+            env={
+                "JAVA_HOME": str(prefix / "lib/jvm"),
+                "MAVEN_OPTS": "-XX:-UsePerfData -Djavax.net.ssl.trustStore=trust.jks"
+                f" -Djavax.net.ssl.trustStorePassword={_STORE_PASSWORD}",
+            },
+            cwd=work,
+        )
+
+
+def _pom() -> str:
+    coordinates = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
+    dependencies = "".join(
+        f"<dependency>{coordinates.format(*jar.split(':'))}</dependency>" for jar in pins.JARS
+    )
+    return (
+        f"<project><modelVersion>4.0.0</modelVersion>{coordinates.format('sandbox', 'kafka', '1')}"
+        f"<dependencies>{dependencies}</dependencies></project>"
+    )
+
+
+def _trust_store(prefix: Path) -> bytes:
+    """The public roots and this machine's own, as a JKS file.
+
+    conda's Java ignores the system's trust store, and keytool would take one JVM start per certificate.
+    """
+    context = ssl.create_default_context()
+    context.load_verify_locations(prefix / "ssl/cacert.pem")
+    certificates = context.get_ca_certs(binary_form=True)
+    store = struct.pack(">III", 0xFEEDFEED, 2, len(certificates))
+    for number, der in enumerate(certificates):
+        # Entry kind, alias, date, certificate type, certificate.
+        store += struct.pack(">IH8sQH5sI", 2, 8, b"%08d" % number, 0, 5, b"X.509", len(der)) + der
+    return store + hashlib.sha1(_STORE_PASSWORD.encode("utf-16-be") + b"Mighty Aphrodite" + store).digest()

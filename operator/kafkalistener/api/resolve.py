@@ -1,0 +1,70 @@
+"""Applies the defaults to a spec."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kafkalistener.api import values
+from kafkalistener.api.spec import Scaling, Spec
+from kafkalistener.snapshots.settings import AckMode, ConsumerSettings
+from kafkalistener.snapshots.subscription import PartitionId, Subscription
+
+DEFAULT_TARGET_DELAY = "30s"
+
+
+@dataclass(frozen=True)
+class Listener:
+    namespace: str
+    name: str
+    spec: Spec
+
+    @property
+    def group_id(self) -> str:
+        return self.spec.group_id or f"{self.namespace}.{self.name}"
+
+    @property
+    def preview_group_id(self) -> str:
+        return f"{self.group_id}.preview"
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.spec.scaling or Scaling()
+
+    @property
+    def target_delay(self) -> float:
+        return values.seconds(self.scaling.target_delay or DEFAULT_TARGET_DELAY)
+
+    @cached_property
+    def subscription(self) -> Subscription:
+        spec = self.spec
+        if spec.topic_pattern:
+            return Subscription(pattern=spec.topic_pattern)
+        listed = {
+            PartitionId(entry.topic, number)
+            for entry in spec.topic_partitions or ()
+            for number in values.partition_numbers(entry.partitions)
+        }
+        topics = {spec.topic} if spec.topic else set(spec.topics or (each.topic for each in listed))
+        return Subscription(topics=tuple(sorted(topics)), partitions=tuple(sorted(listed)))
+
+    @cached_property
+    def settings(self) -> ConsumerSettings:
+        spec = self.spec
+        written: dict[str, Any] = {
+            "handler": spec.handler and spec.handler.python,
+            "group_protocol": spec.group_protocol,
+            "assignor": "roundrobin" if spec.topic_partitions else spec.assignor,
+            # `latest` never reaches a client, where it would skip records on every restart with no commit.
+            "offset_reset": "error" if spec.auto_offset_reset == "error" else None,
+            "ack_mode": spec.ack_mode and AckMode(spec.ack_mode.upper().replace("-", "_")),
+            "ack_count": spec.ack_count,
+            "ack_seconds": spec.ack_time and values.seconds(spec.ack_time),
+            "max_batch_size": spec.max_batch_size,
+            "config": {name: str(value) for name, value in sorted((spec.config or {}).items())},
+        }
+        return ConsumerSettings(
+            brokers=values.brokers(spec.bootstrap_servers),
+            group_id=self.group_id if spec.handler else self.preview_group_id,
+            subscription=self.subscription,
+            **{name: value for name, value in written.items() if value is not None},
+        )

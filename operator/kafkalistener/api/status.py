@@ -1,0 +1,152 @@
+"""What the operator reports. Docstrings become the field descriptions in the CRD and in docs/fields.md."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from kafkalistener.api.model import Model
+
+MOST_ENTRIES = 10
+Long = Annotated[int, Field(json_schema_extra={"format": "int64"})]
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+class Reported(Model):
+    # An operator that was rolled back still has to read what a later one wrote.
+    model_config = ConfigDict(extra="ignore", validate_by_name=True)
+
+
+class Condition(Reported):
+    """One verdict."""
+
+    type: str
+    """`Ready`, `Reconciling`, `Stalled` or `Consuming`."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether the condition holds."""
+    reason: str
+    """The cause, as one word."""
+    message: str
+    """The cause, and what to do about it."""
+    last_transition_time: datetime
+    """When `status` last changed."""
+    observed_generation: Long
+    """The generation of the spec that was judged."""
+
+
+class PartitionStatus(Reported):
+    """One partition that is behind."""
+
+    topic: str
+    """The topic."""
+    partition: int
+    """The partition's number."""
+    lag: Long
+    """Records after the committed offset."""
+    delay: str
+    """How long its oldest unfinished record has waited."""
+    owner: str | None = None
+    """The pod, or other client, that reads it."""
+    failing_offset: Long | None = None
+    """The record that is being retried."""
+    error: str | None = None
+    """The type of the error that the record raises."""
+
+
+class ScaleStep(Reported):
+    """One change in the number of pods."""
+
+    time: datetime
+    """When it was made."""
+    from_replicas: int
+    """Pods before."""
+    to_replicas: int
+    """Pods after."""
+    reason: str
+    """Why, with its figures."""
+
+
+class Rebalance(Reported):
+    """One rebalance of the group."""
+
+    time: datetime
+    """When it was seen to end."""
+    duration: str
+    """How long it was seen to last. One that fell between two reads shows `0s`."""
+    members: int
+    """Members afterwards."""
+    joined: int
+    """Members that joined."""
+    left: int
+    """Members that left."""
+
+
+class LatestStart(Reported):
+    """The one use of `autoOffsetReset: latest`."""
+
+    time: datetime
+    """When it applied."""
+    group_id: str
+    """The group that it applied to."""
+    topics: str
+    """What the listener was reading."""
+    partitions: int
+    """How many partitions there were."""
+    skipped: Long
+    """The records that were passed over; 0 if the group was already in use."""
+
+
+class Status(Reported):
+    """What the operator sees. Figures from Kafka are absent while Kafka cannot be read."""
+
+    observed_generation: Long = -1
+    """The generation of the spec that this status describes."""
+    conditions: (
+        Annotated[
+            list[Condition],
+            Field(
+                json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
+            ),
+        ]
+        | None
+    ) = None
+    """The verdicts, as kstatus reads them."""
+    topics: str | None = None
+    """What is read, in short."""
+    group_id: str | None = None
+    """The group that the pods join."""
+    replicas: int | None = None
+    """The pods that the Deployment is set to."""
+    ready_replicas: int | None = None
+    """The pods that are ready."""
+    selector: str | None = None
+    """The label selector of the pods."""
+    partitions: int | None = None
+    """The partitions read."""
+    cap: int | None = None
+    """The most pods that the partitions can feed."""
+    cap_reason: str | None = None
+    """What sets the cap."""
+    lag: Long | None = None
+    """Records after the committed offsets."""
+    delay: str | None = None
+    """How long the oldest unfinished record has waited."""
+    group_state: str | None = None
+    """`Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance` or, under KIP-848, `Reconciling`."""
+    members: int | None = None
+    """The members of the group."""
+    worst_partitions: list[PartitionStatus] | None = None
+    """The ten partitions that are failing or furthest behind."""
+    scale_steps: list[ScaleStep] | None = None
+    """The last ten changes in the number of pods."""
+    rebalances: list[Rebalance] | None = None
+    """The last ten rebalances."""
+    latest_start: LatestStart | None = None
+    """Set once `autoOffsetReset: latest` has applied."""
+    offsets_expire_at: datetime | None = None
+    """While suspended: the earliest time at which the broker may delete the committed offsets."""
+    rolled_out: str | None = None
+    """The revision of the pods that has finished rolling out."""

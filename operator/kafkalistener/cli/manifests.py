@@ -1,0 +1,39 @@
+"""The commands that need neither Kafka nor Kubernetes."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kafkalistener.api.resolve import Listener
+
+
+def listeners_in(file: typer.FileBinaryRead) -> "list[Listener]":
+    """Empty, after saying why, if the file is not valid."""
+    from kafkalistener.api import manifests
+
+    try:
+        return manifests.listeners(file.read())
+    except manifests.InvalidManifest as error:
+        typer.echo(f"{file.name}: {error}", err=True)
+        return []
+
+
+def validate(
+    files: Annotated[list[typer.FileBinaryRead], typer.Argument(help="Manifests, or - for standard input.")],
+) -> None:
+    """Check manifests offline, by the API server's rules."""
+    all_valid = True
+    for file in files:
+        listeners = listeners_in(file)
+        all_valid &= bool(listeners)
+        for listener in listeners:
+            typer.echo(f"{file.name}: {listener.name} is valid")
+    raise typer.Exit(0 if all_valid else 1)
+
+
+def crds() -> None:
+    """Print the CustomResourceDefinition."""
+    from kafkalistener.api.crd import definition_yaml
+
+    typer.echo(definition_yaml(), nl=False)

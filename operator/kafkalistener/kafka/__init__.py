@@ -1,0 +1,1 @@
+"""Client settings, and reading a group into a snapshot."""

@@ -1,0 +1,46 @@
+"""librdkafka properties for each kind of client."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+from kafkalistener.snapshots.settings import ConsumerSettings
+
+Properties = dict[str, Any]
+
+
+def connection(brokers: Iterable[str], client_id: str) -> Properties:
+    return {
+        "bootstrap.servers": ",".join(brokers),
+        "client.id": client_id,
+        "client.dns.lookup": "use_all_dns_ips",
+        "allow.auto.create.topics": False,
+        "socket.keepalive.enable": True,
+        "reconnect.backoff.max.ms": 2000,
+        "logger": logging.getLogger("librdkafka"),
+    }
+
+
+def consumer(settings: ConsumerSettings, client_id: str) -> Properties:
+    tuning: Properties = {
+        # 0 lets the kernel grow the buffer to several MB. A fixed size would turn that off, and be cut down
+        # to net.core.rmem_max, which is 208 KB on most nodes.
+        "socket.receive.buffer.bytes": 0,
+        # At the default of 1 s the fetcher sleeps long after a fast handler has emptied its queue.
+        "fetch.queue.backoff.ms": 10,
+        "queued.max.messages.kbytes": 16 * 1024,
+        # New partitions and topics would otherwise wait five minutes.
+        "topic.metadata.refresh.interval.ms": 10_000,
+    }
+    owned: Properties = {
+        "group.id": settings.group_id,
+        "group.protocol": settings.group_protocol,
+        "auto.offset.reset": settings.offset_reset,
+        "enable.auto.commit": False,
+        "enable.auto.offset.store": False,
+        "enable.partition.eof": True,
+    }
+    if settings.group_protocol == "classic":
+        tuning["heartbeat.interval.ms"] = 1000  # A member learns of a rebalance from its next heartbeat.
+        owned["partition.assignment.strategy"] = settings.assignor
+    return connection(settings.brokers, client_id) | tuning | settings.config | owned

@@ -1,0 +1,262 @@
+"""Reads many groups of one cluster in one round of requests. Every call blocks, for a bounded time."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from confluent_kafka import (
+    ConsumerGroupState,
+    ConsumerGroupTopicPartitions,
+    ConsumerGroupType,
+    IsolationLevel,
+    KafkaError,
+    KafkaException,
+    TopicCollection,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient, ConfigResource, OffsetSpec, ResourceType
+
+from kafkalistener.kafka import clients
+from kafkalistener.kafka.errors import classify
+from kafkalistener.snapshots.faults import Fault, FaultError
+from kafkalistener.snapshots.group import GroupSnapshot, GroupState, Member, PartitionSnapshot
+from kafkalistener.snapshots.note import Note
+from kafkalistener.snapshots.subscription import PartitionId, Subscription
+
+TIMEOUT = 4.0
+_PARTITIONS_PER_REQUEST = 240  # Larger requests cost librdkafka more CPU per partition.
+_RETENTION_CHECK_SECONDS = 600
+_STATES = {
+    ConsumerGroupState.STABLE: GroupState.STABLE,
+    ConsumerGroupState.EMPTY: GroupState.EMPTY,
+    ConsumerGroupState.DEAD: GroupState.EMPTY,  # What the broker calls a group that nobody has used.
+    ConsumerGroupState.PREPARING_REBALANCING: GroupState.PREPARING,
+    ConsumerGroupState.COMPLETING_REBALANCING: GroupState.COMPLETING,
+    ConsumerGroupState.UNKNOWN: GroupState.RECONCILING,  # librdkafka has no names for KIP-848's states.
+}
+
+Reading = GroupSnapshot | Fault
+_Offsets = Mapping[PartitionId, Future[Any]]
+
+
+@dataclass(frozen=True)
+class GroupQuery:
+    group_id: str
+    subscription: Subscription
+    reads_uncommitted: bool = False
+
+
+@dataclass(frozen=True)
+class _Layout:
+    partitions: list[PartitionId]
+    missing_topics: tuple[str, ...]
+    missing_partitions: tuple[PartitionId, ...]
+
+
+class Reader:
+    def __init__(self, brokers: tuple[str, ...]) -> None:
+        self._brokers = brokers
+        self._connection_errors: list[KafkaError] = []
+        self._retention: float | None = None
+        self._retention_checked = -float("inf")
+        # The callback has no reference to self, so that dropping the reader closes the client.
+        properties = clients.connection(brokers, "kafkalistener-operator")
+        properties["error_cb"] = self._connection_errors.append
+        self._admin = AdminClient(properties)
+
+    def read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
+        """A group is read whole or not at all: a partial figure would pass for a small one."""
+        try:
+            layouts = self._layouts(queries)
+        except KafkaException as error:
+            return dict.fromkeys(queries, self._fault(error))
+        readings: dict[GroupQuery, Reading] = {
+            query: layout for query, layout in layouts.items() if isinstance(layout, Fault)
+        }
+        found = {query: layout for query, layout in layouts.items() if isinstance(layout, _Layout)}
+        if found:
+            readings |= self._read_groups(found)
+        self._admin.poll(0)
+        if not any(isinstance(reading, Fault) for reading in readings.values()):
+            self._connection_errors.clear()
+        return readings
+
+    def start_at_end(self, group_id: str, group: GroupSnapshot) -> int:
+        """Carries out `autoOffsetReset: latest` for an unused group, and returns the records passed over."""
+        if group.members or not group.partitions or any(p.committed is not None for p in group.partitions):
+            return 0
+        ends = [TopicPartition(*partition.id, partition.end) for partition in group.partitions]
+        try:
+            answer = self._admin.alter_consumer_group_offsets(
+                [ConsumerGroupTopicPartitions(group_id, ends)], request_timeout=TIMEOUT
+            )[group_id].result()
+            _raise_partition_error(answer.topic_partitions)
+        except KafkaException as error:
+            raise FaultError(self._fault(error)) from None
+        return group.lag
+
+    def _layouts(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, _Layout | Fault]:
+        existing: Iterable[str] = ()
+        if any(query.subscription.pattern for query in queries):
+            existing = self._admin.list_topics(timeout=TIMEOUT).topics
+        selected = {query: query.subscription.select(existing) for query in queries}
+        names = sorted(set().union(*selected.values()))
+        # Unlike a metadata request for one topic, this never creates it.
+        described = (
+            self._admin.describe_topics(TopicCollection(names), request_timeout=TIMEOUT) if names else {}
+        )
+        layouts: dict[GroupQuery, _Layout | Fault] = {}
+        for query, topics in selected.items():
+            try:
+                layouts[query] = _layout(query.subscription, {name: described[name] for name in topics})
+            except KafkaException as error:
+                layouts[query] = self._fault(error)
+        return layouts
+
+    def _read_groups(self, layouts: dict[GroupQuery, _Layout]) -> dict[GroupQuery, Reading]:
+        admin = self._admin
+        described = admin.describe_consumer_groups(
+            list({query.group_id for query in layouts}), request_timeout=TIMEOUT
+        )
+        commits = {
+            query: admin.list_consumer_group_offsets(
+                [ConsumerGroupTopicPartitions(query.group_id)], request_timeout=TIMEOUT
+            )[query.group_id]
+            for query in layouts
+        }
+        for future in commits.values():
+            future.exception()  # The ends are read after the commits, so that no commit is past its end.
+
+        def partitions_of(*isolations: bool) -> list[PartitionId]:
+            wanted = (each for query, each in layouts.items() if query.reads_uncommitted in isolations)
+            return sorted({partition for layout in wanted for partition in layout.partitions})
+
+        starts = self._offsets(partitions_of(False, True), OffsetSpec.earliest(), uncommitted=True)  # type: ignore[no-untyped-call]
+        ends = {
+            uncommitted: self._offsets(partitions_of(uncommitted), OffsetSpec.latest(), uncommitted)  # type: ignore[no-untyped-call]
+            for uncommitted in (False, True)
+        }
+        readings: dict[GroupQuery, Reading] = {}
+        for query, layout in layouts.items():
+            try:
+                description = _description(described[query.group_id])
+                members = _members(query.subscription, description)
+                partitions = _partitions(
+                    layout, members, commits[query], starts, ends[query.reads_uncommitted]
+                )
+            except KafkaException as error:
+                readings[query] = self._fault(error)
+                continue
+            classic = members and description.type != ConsumerGroupType.CONSUMER
+            readings[query] = GroupSnapshot(
+                time=time.time(),
+                state=_STATES[description.state] if description else GroupState.EMPTY,
+                partitions=partitions,
+                members=members,
+                classic_assignor=description.partition_assignor or None if classic else None,
+                missing_topics=layout.missing_topics,
+                missing_partitions=layout.missing_partitions,
+                offsets_retention=self._offsets_retention(),
+            )
+        return readings
+
+    def _offsets(self, partitions: list[PartitionId], which: OffsetSpec, uncommitted: bool) -> _Offsets:
+        isolation = IsolationLevel.READ_UNCOMMITTED if uncommitted else IsolationLevel.READ_COMMITTED
+        futures: dict[PartitionId, Future[Any]] = {}
+        for first in range(0, len(partitions), _PARTITIONS_PER_REQUEST):
+            request = {TopicPartition(*each): which for each in partitions[first:][:_PARTITIONS_PER_REQUEST]}
+            answers = self._admin.list_offsets(request, isolation_level=isolation, request_timeout=TIMEOUT)
+            futures |= {PartitionId(each.topic, each.partition): future for each, future in answers.items()}
+        return futures
+
+    def _offsets_retention(self) -> float | None:
+        """None where the broker does not say, as many hosted ones do not."""
+        if time.monotonic() - self._retention_checked > _RETENTION_CHECK_SECONDS:
+            self._retention_checked = time.monotonic()
+            try:
+                node = self._admin.describe_cluster(request_timeout=TIMEOUT).result().nodes[0]
+                broker = ConfigResource(ResourceType.BROKER, str(node.id))
+                config = self._admin.describe_configs([broker], request_timeout=TIMEOUT)[broker].result()
+                self._retention = 60 * float(config["offsets.retention.minutes"].value)
+            except (KafkaException, LookupError):
+                self._retention = None
+        return self._retention
+
+    def _fault(self, error: KafkaException) -> Fault:
+        self._admin.poll(0)
+        causes = [each for each in self._connection_errors if each.code() != KafkaError._ALL_BROKERS_DOWN]
+        self._connection_errors[:] = causes[-1:]  # librdkafka does not repeat an error that lasts.
+        return classify(error.args[0], self._brokers, causes[-1] if causes else None)
+
+
+def _layout(subscription: Subscription, described: dict[str, Future[Any]]) -> _Layout | Fault:
+    leaders: dict[PartitionId, Any] = {}
+    missing_topics = []
+    for name, future in described.items():
+        try:
+            leaders |= {PartitionId(name, each.id): each.leader for each in future.result().partitions}
+        except KafkaException as error:
+            if error.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
+                raise
+            missing_topics.append(name)
+    wanted = subscription.partitions or sorted(leaders)
+    partitions = [each for each in wanted if each in leaders]
+    # Asking for such a partition's offsets would time out, and with it the request of every other listener.
+    if offline := next((each for each in partitions if not leaders[each] or leaders[each].id < 0), None):
+        return Fault("PartitionOffline", f"Partition {offline} has no leader.")
+    return _Layout(partitions, tuple(missing_topics), tuple(each for each in wanted if each not in leaders))
+
+
+def _description(future: Future[Any]) -> Any:
+    try:
+        return future.result()
+    except KafkaException as error:
+        if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
+            raise
+        return None
+
+
+def _members(subscription: Subscription, description: Any) -> tuple[Member, ...]:
+    members = description.members if description else []
+
+    def owned(member: Any) -> tuple[PartitionId, ...]:
+        if subscription.partitions:
+            stable = description.state == ConsumerGroupState.STABLE
+            return (
+                subscription.share(member.member_id, (each.member_id for each in members)) if stable else ()
+            )
+        return tuple(sorted(PartitionId(p.topic, p.partition) for p in member.assignment.topic_partitions))
+
+    return tuple(Member(member.member_id, member.client_id, owned(member)) for member in members)
+
+
+def _partitions(
+    layout: _Layout, members: tuple[Member, ...], commits: Future[Any], starts: _Offsets, ends: _Offsets
+) -> tuple[PartitionSnapshot, ...]:
+    listed = commits.result().topic_partitions or []
+    _raise_partition_error(listed)
+    committed = {PartitionId(each.topic, each.partition): each for each in listed if each.offset >= 0}
+    owners = {partition: member.client_id for member in members for partition in member.partitions}
+    snapshots = []
+    for partition in layout.partitions:
+        commit = committed.get(partition)
+        snapshots.append(
+            PartitionSnapshot(
+                id=partition,
+                start=starts[partition].result().offset,
+                end=ends[partition].result().offset,
+                committed=commit.offset if commit else None,
+                note=Note.decode(commit.metadata, commit.offset) if commit else None,
+                owner=owners.get(partition),
+            )
+        )
+    return tuple(snapshots)
+
+
+def _raise_partition_error(partitions: Iterable[TopicPartition]) -> None:
+    """The admin client reports these errors per partition and raises nothing."""
+    for partition in partitions:
+        if partition.error:
+            raise KafkaException(partition.error)

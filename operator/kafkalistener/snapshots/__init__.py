@@ -1,0 +1,1 @@
+"""The immutable values that the layers pass to each other."""

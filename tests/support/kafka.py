@@ -1,0 +1,117 @@
+"""The broker as a user sees it, with none of the product's code in between."""
+
+import logging
+
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupState,
+    ConsumerGroupTopicPartitions,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicCollection,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
+
+from tests.support import eventually, unique
+
+
+class Kafka:
+    def __init__(self, bootstrap):
+        self.bootstrap = bootstrap
+        self.properties = {
+            "bootstrap.servers": bootstrap,
+            "reconnect.backoff.max.ms": 500,
+            "logger": logging.getLogger("tests.librdkafka"),
+        }
+        self.admin = AdminClient(self.properties)
+        self.producer = Producer(self.properties | {"enable.idempotence": True, "message.max.bytes": 10**7})
+
+    def topic(self, partitions=1, name=None, config=None):
+        """Creates a topic, and returns its name once it can be read."""
+        name = name or unique("topic")
+        self.admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[name].result()
+        self._await_partitions(name, partitions)
+        return name
+
+    def grow(self, topic, partitions):
+        self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
+        self._await_partitions(topic, partitions)
+
+    def topics(self):
+        return set(self.admin.list_topics(timeout=10).topics)
+
+    def produce(self, topic, values, **fields):
+        """Sends each value with the same key, partition or headers, and waits for the broker."""
+        self.produce_each(topic, ({"value": value} | fields for value in values))
+
+    def produce_each(self, topic, records):
+        """Each record is a dict of the producer's keyword arguments."""
+        errors = []
+        for record in records:
+            while len(self.producer) > 50_000:
+                self.producer.poll(0.01)
+            self.producer.produce(
+                topic, on_delivery=lambda error, _: error and errors.append(error), **record
+            )
+        assert self.producer.flush(60) == 0
+        assert not errors
+
+    def ends(self, topic):
+        described = self.admin.describe_topics(TopicCollection([topic]))[topic].result()
+        wanted = {TopicPartition(topic, each.id): OffsetSpec.latest() for each in described.partitions}
+        return {each.partition: end.result().offset for each, end in self.admin.list_offsets(wanted).items()}
+
+    def commits(self, group):
+        """Each committed TopicPartition, with its offset and metadata."""
+        request = [ConsumerGroupTopicPartitions(group)]
+        found = self.admin.list_consumer_group_offsets(request)[group].result().topic_partitions
+        return [each for each in found or () if each.offset >= 0]
+
+    def committed(self, group, topic):
+        return {each.partition: each.offset for each in self.commits(group) if each.topic == topic}
+
+    def members(self, group):
+        """Each member's partitions, if the group is stable."""
+        try:
+            description = self.admin.describe_consumer_groups([group])[group].result()
+        except KafkaException as error:
+            if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
+                raise
+            return []
+        if description.state != ConsumerGroupState.STABLE:
+            return []
+        return [member.assignment.topic_partitions for member in description.members]
+
+    def read(self, topic):
+        """Every message in the topic that a read-committed consumer can see now."""
+        consumer = Consumer(self.properties | {"group.id": unique("reader"), "enable.partition.eof": True})
+        unread = set(self.ends(topic))
+        consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in unread])
+        messages = []
+
+        def read_all():
+            for message in consumer.consume(10_000, 0.02):
+                if message.error() is None:
+                    messages.append(message)
+                elif message.error().code() == KafkaError._PARTITION_EOF:
+                    unread.discard(message.partition())
+            return not unread
+
+        try:
+            eventually(read_all, f"reading {topic}", interval=0)
+        finally:
+            consumer.close()
+        return messages
+
+    def _await_partitions(self, topic, count):
+        def readable():
+            try:
+                return len(self.ends(topic)) == count
+            except KafkaException:
+                return False
+
+        eventually(readable, f"{topic} has {count} partitions")
+        self.producer.list_topics(topic, timeout=10)

@@ -1,0 +1,549 @@
+# Generated from operator/kafkalistener/api by `make generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkalisteners.kafkalistener.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kafkalistener.dev
+  scope: Namespaced
+  names:
+    kind: KafkaListener
+    plural: kafkalisteners
+    singular: kafkalistener
+    shortNames:
+    - kl
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Topic
+      type: string
+      jsonPath: .status.topics
+      priority: 0
+    - name: Pods
+      type: integer
+      jsonPath: .status.replicas
+      priority: 0
+    - name: Partitions
+      type: integer
+      jsonPath: .status.partitions
+      priority: 0
+    - name: Lag
+      type: integer
+      jsonPath: .status.lag
+      priority: 0
+    - name: Delay
+      type: string
+      jsonPath: .status.delay
+      priority: 0
+    - name: State
+      type: string
+      jsonPath: .status.groupState
+      priority: 0
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+      priority: 0
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    - name: Group
+      type: string
+      jsonPath: .status.groupId
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1
+    subresources:
+      status: {}
+      scale:
+        specReplicasPath: .spec.concurrency
+        statusReplicasPath: .status.replicas
+        labelSelectorPath: .status.selector
+    schema:
+      openAPIV3Schema:
+        description: A Kafka consumer group that the operator runs, scales on lag and watches.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: What to read, and how.
+            properties:
+              bootstrapServers:
+                description: The brokers, as comma-separated `host:port`. The operator connects too, and looks a
+                  bare Service name up in the listener's namespace.
+                maxLength: 4096
+                type: string
+              topic:
+                maxLength: 249
+                pattern: ^[A-Za-z0-9._-]+$
+                type: string
+                description: The topic to read. Set exactly one of `topic`, `topics`, `topicPattern` and `topicPartitions`.
+              topics:
+                items:
+                  maxLength: 249
+                  pattern: ^[A-Za-z0-9._-]+$
+                  type: string
+                maxItems: 1000
+                minItems: 1
+                type: array
+                description: Several topics to read.
+              topicPattern:
+                maxLength: 1024
+                minLength: 1
+                type: string
+                description: An RE2 pattern. Every topic whose whole name matches is read, except names that start
+                  with `__`.
+              topicPartitions:
+                items:
+                  description: Some partitions of one topic.
+                  properties:
+                    topic:
+                      description: The topic.
+                      maxLength: 249
+                      pattern: ^[A-Za-z0-9._-]+$
+                      type: string
+                    partitions:
+                      maximum: 9999
+                      minimum: 0
+                      maxLength: 4096
+                      pattern: ^\s*[0-9]{1,4}(\s*-\s*[0-9]{1,4})?(\s*,\s*[0-9]{1,4}(\s*-\s*[0-9]{1,4})?)*\s*$
+                      x-kubernetes-int-or-string: true
+                      description: Partition numbers and ranges, such as `"0-3,7"`.
+                  required:
+                  - topic
+                  - partitions
+                  type: object
+                maxItems: 100
+                minItems: 1
+                type: array
+                description: Read only these partitions. The pods share them evenly.
+              partitions:
+                maximum: 10000
+                minimum: 1
+                type: integer
+                description: 'With `topic`: the partition count that you expect. If the broker''s differs, status
+                  says so and the smaller one sets the cap. All partitions are read either way. Default: the broker''s
+                  count.'
+              groupId:
+                maxLength: 512
+                pattern: ^[^\x00-\x1f]+$
+                type: string
+                description: 'The consumer group; immutable. Pods of one listener share the records, and listeners
+                  with different groups each get them all. Default: `<namespace>.<name>`.'
+              groupProtocol:
+                enum:
+                - classic
+                - consumer
+                type: string
+                description: '`consumer` is KIP-848, which needs Kafka 4. Default: `classic`.'
+              assignor:
+                enum:
+                - cooperative-sticky
+                - range
+                - roundrobin
+                type: string
+                description: 'How the classic protocol deals partitions out. To join a live group, name the one
+                  that it uses. Default: `cooperative-sticky`.'
+              autoOffsetReset:
+                enum:
+                - earliest
+                - latest
+                - error
+                type: string
+                description: 'Where a partition with no valid commit starts. `latest` applies once: if the group
+                  has no commits, every partition''s end is committed before any pod starts, and from then on it
+                  means `earliest`. `error` stops the pods. Default: `earliest`.'
+              concurrency:
+                default: 1
+                description: 'The fewest pods to run, reduced to the cap with an event. `kubectl scale` sets it.
+                  Default: 1.'
+                maximum: 10000
+                type: integer
+              ackMode:
+                enum:
+                - RECORD
+                - record
+                - BATCH
+                - batch
+                - TIME
+                - time
+                - COUNT
+                - count
+                - COUNT_TIME
+                - count_time
+                - count-time
+                - MANUAL
+                - manual
+                - MANUAL_IMMEDIATE
+                - manual_immediate
+                - manual-immediate
+                - AUTO
+                - auto
+                type: string
+                description: 'When finished records are committed: `RECORD`, `BATCH`, `TIME`, `COUNT`, `COUNT_TIME`,
+                  `MANUAL`, `MANUAL_IMMEDIATE` or `AUTO`. Spring''s lower-case spellings work too. Default: `BATCH`.'
+              ackCount:
+                maximum: 1000000000
+                minimum: 1
+                type: integer
+                description: 'With `COUNT` or `COUNT_TIME`: the records between commits. Default: 1.'
+              ackTime:
+                maxLength: 32
+                pattern: ^(([0-9]+(?:\.[0-9]+)?)(ms|s|m|h))+$
+                type: string
+                description: 'With `TIME`, `COUNT_TIME` or `AUTO`: the time between commits. Default: `5s`.'
+              maxBatchSize:
+                maximum: 100000
+                minimum: 1
+                type: integer
+                description: 'The most records in one batch. Default: 500.'
+              handler:
+                description: 'The code that gets the records. Without it the listener is a preview: it logs each
+                  record''s position and size, and reads as group `<groupId>.preview`, so the real group misses
+                  nothing.'
+                properties:
+                  python:
+                    description: A function, as `module:name`. It is imported from the container's working directory.
+                    maxLength: 512
+                    type: string
+                  configMap:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                    description: A ConfigMap whose keys are the handler's files. It becomes the working directory,
+                      so no image build is needed. Editing it rolls the pods.
+                required:
+                - python
+                type: object
+                x-kubernetes-validations:
+                - message: python must be module:name, such as billing.orders:handle
+                  rule: self.python.matches('^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$')
+              scaling:
+                description: How the number of pods follows the lag.
+                properties:
+                  targetDelay:
+                    maxLength: 32
+                    pattern: ^(([0-9]+(?:\.[0-9]+)?)(ms|s|m|h))+$
+                    type: string
+                    description: 'How long a record may wait before it is handled. Default: `30s`.'
+                  maxReplicas:
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                    description: 'The most pods to run. Equal to `concurrency`, it fixes the size. Default: the
+                      cap.'
+                type: object
+                x-kubernetes-validations:
+                - message: targetDelay must be longer than zero
+                  rule: '!has(self.targetDelay) || self.targetDelay.matches(''[1-9]'')'
+              suspend:
+                type: boolean
+                description: 'Stop the pods. Status says when the broker will expire the offsets. Default: false.'
+              config:
+                maxProperties: 64
+                type: object
+                description: Further librdkafka properties, for the pods only. Quote `"true"` and `"false"`. Those
+                  that another field owns, or that would break a promise, are refused.
+                additionalProperties:
+                  maxLength: 4096
+                  x-kubernetes-int-or-string: true
+              image:
+                maxLength: 1024
+                pattern: ^\S+$
+                type: string
+                description: 'An image that holds the handler and the kafkalistener package. Default: the stock
+                  image.'
+              template:
+                type: object
+                description: A pod template, merged over the operator's. Lists are merged by name; the handler's
+                  container is `app`.
+                x-kubernetes-preserve-unknown-fields: true
+            required:
+            - bootstrapServers
+            type: object
+            x-kubernetes-validations:
+            - message: bootstrapServers must be host:port pairs with commas between, such as kafka-0:9092,kafka-1:9092
+              rule: self.bootstrapServers.matches(r'^\s*((?i:PLAINTEXT)://)?([A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(\s*,\s*((?i:PLAINTEXT)://)?([A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?)*[\s,]*$')
+            - message: set exactly one of topic, topics, topicPattern and topicPartitions
+              rule: '[has(self.topic), has(self.topics), has(self.topicPattern), has(self.topicPartitions)].exists_one(written,
+                written)'
+            - message: topicPattern must be an RE2 pattern, such as orders[.].*
+              rule: '!has(self.topicPattern) || ''''.matches(self.topicPattern) in [true, false]'
+            - message: partitions goes with topic only; remove it
+              rule: '!has(self.partitions) || has(self.topic)'
+            - message: groupId is immutable; create another listener to read as another group
+              rule: has(self.groupId) == has(oldSelf.groupId) && (!has(self.groupId) || self.groupId == oldSelf.groupId)
+            - message: 'under groupProtocol: consumer the broker assigns partitions; remove assignor'
+              rule: '!has(self.assignor) || !(has(self.groupProtocol) && self.groupProtocol == ''consumer'')'
+            - message: 'topicPartitions needs groupProtocol: classic'
+              rule: '!has(self.topicPartitions) || !(has(self.groupProtocol) && self.groupProtocol == ''consumer'')'
+            - message: topicPartitions are dealt out round-robin; remove assignor
+              rule: '!has(self.topicPartitions) || !has(self.assignor) || self.assignor == ''roundrobin'''
+            - message: 'concurrency must be at least 1; to stop the pods, set suspend: true'
+              rule: self.concurrency >= 1
+            - message: concurrency is above scaling.maxReplicas; lower the one or raise the other
+              rule: '!has(self.scaling) || !has(self.scaling.maxReplicas) || self.scaling.maxReplicas >= self.concurrency'
+            - message: ackCount needs ackMode COUNT or COUNT_TIME; set that or remove ackCount
+              rule: '!has(self.ackCount) || (has(self.ackMode) && self.ackMode in [''COUNT'', ''count'', ''COUNT_TIME'',
+                ''count_time'', ''count-time''])'
+            - message: ackTime needs ackMode TIME or COUNT_TIME or AUTO; set that or remove ackTime
+              rule: '!has(self.ackTime) || (has(self.ackMode) && self.ackMode in [''TIME'', ''time'', ''COUNT_TIME'',
+                ''count_time'', ''count-time'', ''AUTO'', ''auto''])'
+            - message: ackTime must be longer than zero
+              rule: '!has(self.ackTime) || self.ackTime.matches(''[1-9]'')'
+            - message: image needs handler.python to say what to call in it; for a preview, remove image
+              rule: '!has(self.image) || has(self.handler)'
+            - message: 'config cannot set bootstrap.servers, metadata.broker.list: use bootstrapServers'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(bootstrap[.]servers$|metadata[.]broker[.]list$)''))'
+            - message: 'config cannot set group.id: use groupId'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(group[.]id$)''))'
+            - message: 'config cannot set group.protocol, group.protocol.type: use groupProtocol'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(group[.]protocol$|group[.]protocol[.]type$)''))'
+            - message: 'config cannot set partition.assignment.strategy, group.remote.assignor: use assignor'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(partition[.]assignment[.]strategy$|group[.]remote[.]assignor$)''))'
+            - message: 'config cannot set auto.offset.reset: use autoOffsetReset'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(auto[.]offset[.]reset$)''))'
+            - message: 'config cannot set enable.auto.commit, auto.commit.*, enable.auto.offset.store, offset.store.*:
+                use ackMode: AUTO with ackTime, which commits finished records only'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(enable[.]auto[.]commit$|auto[.]commit[.]|enable[.]auto[.]offset[.]store$|offset[.]store[.])''))'
+            - message: 'config cannot set max.poll.records: use maxBatchSize'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(max[.]poll[.]records$)''))'
+            - message: 'config cannot set topic.blacklist: use topics or topicPattern'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(topic[.]blacklist$)''))'
+            - message: 'config cannot set client.id: it holds the pod''s name, by which the operator finds its pods
+                in the group'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(client[.]id$)''))'
+            - message: 'config cannot set group.instance.id: a static member would strand its partitions on each
+                rollout'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(group[.]instance[.]id$)''))'
+            - message: 'config cannot set allow.auto.create.topics: a listener never creates a topic'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(allow[.]auto[.]create[.]topics$)''))'
+            - message: 'config cannot set enable.partition.eof: the consumer needs it to commit past transaction
+                markers'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(enable[.]partition[.]eof$)''))'
+            - message: 'config cannot set security.protocol, ssl.*, sasl.*: only plain connections are supported'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(security[.]protocol$|ssl[.]|sasl[.])''))'
+            - message: 'under groupProtocol: consumer the broker sets session.timeout.ms and heartbeat.interval.ms;
+                remove them from config'
+              rule: '!has(self.config) || !(has(self.groupProtocol) && self.groupProtocol == ''consumer'') || !(''session.timeout.ms''
+                in self.config || ''heartbeat.interval.ms'' in self.config)'
+          status:
+            description: What the operator sees. Figures from Kafka are absent while Kafka cannot be read.
+            properties:
+              observedGeneration:
+                default: -1
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              conditions:
+                items:
+                  description: One verdict.
+                  properties:
+                    type:
+                      description: '`Ready`, `Reconciling`, `Stalled` or `Consuming`.'
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word.
+                      type: string
+                    message:
+                      description: The cause, and what to do about it.
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that was judged.
+                      format: int64
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+                description: The verdicts, as kstatus reads them.
+              topics:
+                type: string
+                description: What is read, in short.
+              groupId:
+                type: string
+                description: The group that the pods join.
+              replicas:
+                type: integer
+                description: The pods that the Deployment is set to.
+              readyReplicas:
+                type: integer
+                description: The pods that are ready.
+              selector:
+                type: string
+                description: The label selector of the pods.
+              partitions:
+                type: integer
+                description: The partitions read.
+              cap:
+                type: integer
+                description: The most pods that the partitions can feed.
+              capReason:
+                type: string
+                description: What sets the cap.
+              lag:
+                format: int64
+                type: integer
+                description: Records after the committed offsets.
+              delay:
+                type: string
+                description: How long the oldest unfinished record has waited.
+              groupState:
+                type: string
+                description: '`Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance` or, under KIP-848,
+                  `Reconciling`.'
+              members:
+                type: integer
+                description: The members of the group.
+              worstPartitions:
+                items:
+                  description: One partition that is behind.
+                  properties:
+                    topic:
+                      description: The topic.
+                      type: string
+                    partition:
+                      description: The partition's number.
+                      type: integer
+                    lag:
+                      description: Records after the committed offset.
+                      format: int64
+                      type: integer
+                    delay:
+                      description: How long its oldest unfinished record has waited.
+                      type: string
+                    owner:
+                      type: string
+                      description: The pod, or other client, that reads it.
+                    failingOffset:
+                      format: int64
+                      type: integer
+                      description: The record that is being retried.
+                    error:
+                      type: string
+                      description: The type of the error that the record raises.
+                  required:
+                  - topic
+                  - partition
+                  - lag
+                  - delay
+                  type: object
+                type: array
+                description: The ten partitions that are failing or furthest behind.
+              scaleSteps:
+                items:
+                  description: One change in the number of pods.
+                  properties:
+                    time:
+                      description: When it was made.
+                      format: date-time
+                      type: string
+                    fromReplicas:
+                      description: Pods before.
+                      type: integer
+                    toReplicas:
+                      description: Pods after.
+                      type: integer
+                    reason:
+                      description: Why, with its figures.
+                      type: string
+                  required:
+                  - time
+                  - fromReplicas
+                  - toReplicas
+                  - reason
+                  type: object
+                type: array
+                description: The last ten changes in the number of pods.
+              rebalances:
+                items:
+                  description: One rebalance of the group.
+                  properties:
+                    time:
+                      description: When it was seen to end.
+                      format: date-time
+                      type: string
+                    duration:
+                      description: How long it was seen to last. One that fell between two reads shows `0s`.
+                      type: string
+                    members:
+                      description: Members afterwards.
+                      type: integer
+                    joined:
+                      description: Members that joined.
+                      type: integer
+                    left:
+                      description: Members that left.
+                      type: integer
+                  required:
+                  - time
+                  - duration
+                  - members
+                  - joined
+                  - left
+                  type: object
+                type: array
+                description: The last ten rebalances.
+              latestStart:
+                description: 'Set once `autoOffsetReset: latest` has applied.'
+                properties:
+                  time:
+                    description: When it applied.
+                    format: date-time
+                    type: string
+                  groupId:
+                    description: The group that it applied to.
+                    type: string
+                  topics:
+                    description: What the listener was reading.
+                    type: string
+                  partitions:
+                    description: How many partitions there were.
+                    type: integer
+                  skipped:
+                    description: The records that were passed over; 0 if the group was already in use.
+                    format: int64
+                    type: integer
+                required:
+                - time
+                - groupId
+                - topics
+                - partitions
+                - skipped
+                type: object
+              offsetsExpireAt:
+                format: date-time
+                type: string
+                description: 'While suspended: the earliest time at which the broker may delete the committed offsets.'
+              rolledOut:
+                type: string
+                description: The revision of the pods that has finished rolling out.
+            type: object
+            default:
+              observedGeneration: -1

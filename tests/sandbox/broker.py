@@ -1,17 +1,14 @@
 """A real single-node Apache Kafka broker, in KRaft mode."""
 
 import base64
-import random
 import shutil
-import socket
-import subprocess
 import tempfile
 import uuid
 from pathlib import Path
 from typing import Self
 
 from tests.sandbox.java import kafka_command
-from tests.sandbox.processes import Service, ends_within, execute
+from tests.sandbox.processes import Service, ends_within, execute, free_port
 
 _SETTINGS = {
     "process.roles": "broker,controller",
@@ -45,7 +42,7 @@ class Broker:
 
     def __init__(self, host: str = "127.0.0.1", *, port: int | None = None, log: Path | None = None) -> None:
         self._host = host
-        self._port = port or _free_port(host)
+        self._port = port or free_port(host)
         self._log = log
         self._service: Service | None = None
         self.bootstrap = f"{host}:{self._port}"
@@ -79,14 +76,7 @@ class Broker:
             str(self._directory / "server.properties"),
         ]
         service = Service("Kafka", command, self._log or self._directory / "kafka.log")
-        # Its input closes when this process dies, however that happens and on any system.
-        self._watchdog = subprocess.Popen(
-            ["sh", "-c", 'read _; kill -9 "$0"; rm -rf "$1"', str(service.process.pid), self._directory],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._watchdog = service.watchdog("KILL", self._directory)
         self._service = service
         service.wait_until(lambda: "Kafka Server started" in service.output())
 
@@ -107,7 +97,7 @@ class Broker:
             self._service = None
 
     def _format(self) -> None:
-        controller = f"127.0.0.1:{_free_port('127.0.0.1', besides=self._port)}"
+        controller = f"127.0.0.1:{free_port('127.0.0.1', besides=self._port)}"
         settings = _SETTINGS | {
             "listeners": f"PLAINTEXT://{self.bootstrap},CONTROLLER://{controller}",
             "advertised.listeners": f"PLAINTEXT://{self.bootstrap}",
@@ -121,17 +111,3 @@ class Broker:
         execute(
             "Formatting Kafka's storage", [*tool, "format", f"--cluster-id={cluster_id}", "-c", properties]
         )
-
-
-def _free_port(host: str, besides: int | None = None) -> int:
-    """A port below the ephemeral range, so that no client socket takes it while the broker is down."""
-    for port in random.SystemRandom().sample(range(20000, 32000), 100):
-        with socket.socket() as probe:
-            try:
-                probe.bind((host, port))
-            except OSError as error:
-                refusal = error
-                continue
-        if port != besides:
-            return port
-    raise refusal

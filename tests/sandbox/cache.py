@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tests.sandbox.layout import CACHE
+from tests.sandbox.processes import say
 
 
 def digest(*values: object) -> str:
@@ -15,10 +16,15 @@ def digest(*values: object) -> str:
 
 
 @contextlib.contextmanager
-def locked(name: str) -> Iterator[None]:
+def locked(name: str, *, waiting_for: str | None = None) -> Iterator[None]:
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if waiting_for:
+                say(f"Waiting for {waiting_for}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 

@@ -8,6 +8,8 @@ from tests.sandbox.cache import cached
 from tests.sandbox.layout import CACHE
 from tests.sandbox.processes import SandboxError, say
 
+_PACKAGES = CACHE / "conda" / "packages"
+
 
 def prefix(name: str, specs: Sequence[str]) -> Path:
     def fill(directory: Path) -> None:
@@ -20,6 +22,14 @@ def prefix(name: str, specs: Sequence[str]) -> Path:
     return cached(name, specs, fill)
 
 
+def clone(source: Path, target: Path) -> None:
+    """Install a prefix's packages again elsewhere, with no network. A plain copy would keep the old paths."""
+    import rattler
+
+    records = [rattler.PrefixRecord.from_path(path) for path in source.glob("conda-meta/*.json")]
+    asyncio.run(rattler.install([*records], target, cache_dir=_PACKAGES, show_progress=False))
+
+
 async def _install(specs: Sequence[str], directory: Path) -> None:
     import rattler  # slow to import, and only a cold cache needs it
 
@@ -29,4 +39,4 @@ async def _install(specs: Sequence[str], directory: Path) -> None:
         gateway=rattler.Gateway(cache_dir=CACHE / "conda" / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    await rattler.install(records, directory, cache_dir=CACHE / "conda" / "packages")
+    await rattler.install(records, directory, cache_dir=_PACKAGES)

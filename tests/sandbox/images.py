@@ -1,7 +1,6 @@
 """Builds Dockerfiles with buildah. An image's tag is a hash of its inputs, so no build is ever repeated."""
 
 import ast
-import hashlib
 import resource
 import shutil
 import ssl
@@ -23,14 +22,14 @@ def stock() -> str:
     """The checkout's Dockerfile. Its inputs are the paths that .dockerignore lets through."""
     rules = (CHECKOUT / ".dockerignore").read_text().splitlines()
     inputs = [CHECKOUT / rule[1:] for rule in rules if rule.startswith("!")]
-    return _dockerfile("kafkalistener", CHECKOUT, [CHECKOUT / "Dockerfile", *inputs], _base())
+    return _dockerfile("kafkalistener", [CHECKOUT / "Dockerfile", *inputs], _base())
 
 
 def examples(base: str) -> dict[str, str]:
     """Each examples/*/Dockerfile built on `base`, by the variable that carries its reference."""
     directories = sorted(dockerfile.parent for dockerfile in CHECKOUT.glob("examples/*/Dockerfile"))
     return {
-        f"EXAMPLE_IMAGE_{each.name.upper().replace('-', '_')}": _dockerfile(each.name, each, [each], base)
+        f"EXAMPLE_IMAGE_{each.name.upper().replace('-', '_')}": _dockerfile(each.name, _contents(each), base)
         for each in directories
     }
 
@@ -47,22 +46,28 @@ def pause() -> str:
     return reference
 
 
-def fingerprint(paths: Iterable[Path]) -> str:
-    """A hash of these files, and of the files under these directories."""
-    files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
-    return digest(
-        [
-            (str(file.relative_to(CHECKOUT)), hashlib.sha256(file.read_bytes()).digest())
-            for file in files
-            if "__pycache__" not in file.parts
-        ]
-    )
+def fingerprint(directory: Path) -> str:
+    """A hash of the files under this directory."""
+    files = sorted(file for file in directory.rglob("*") if file.is_file())
+    return digest([(str(file.relative_to(directory)), file.read_bytes()) for file in files])
 
 
-def _dockerfile(name: str, context: Path, inputs: Iterable[Path], base: str) -> str:
-    reference = f"localhost/{name}:{digest(fingerprint(inputs), base)}"
-    if not oci.has(reference):
-        _build(reference, context, {"BASE": base})
+def _contents(directory: Path) -> list[Path]:
+    return [path for path in directory.iterdir() if path.name != "__pycache__"]
+
+
+def _dockerfile(name: str, inputs: Iterable[Path], base: str) -> str:
+    # Built from a copy, so that an edit during the build cannot end up under the wrong tag.
+    with tempfile.TemporaryDirectory(dir=CACHE) as copy:
+        context = Path(copy)
+        for path in inputs:
+            if path.is_dir():
+                shutil.copytree(path, context / path.name, ignore=shutil.ignore_patterns("__pycache__"))
+            else:
+                shutil.copy(path, context)
+        reference = f"localhost/{name}:{digest(fingerprint(context), base)}"
+        if not oci.has(reference):
+            _build(reference, context, {"BASE": base})
     return reference
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from tests.sandbox import apt, environment, java, release, supervisor, tools
+from tests.sandbox import apt, environment, java, postgres, release, supervisor, tools
 from tests.sandbox.layout import CHECKOUT, ENVIRONMENT, LOGS, STATE, SUPERVISOR_PID
 from tests.sandbox.processes import SandboxError, ends_within, module, say
 
@@ -45,7 +45,7 @@ def reload(*, examples: bool) -> None:
     if not ENVIRONMENT.exists():
         raise SandboxError("The sandbox is still starting.")
     if environment.NO_CLUSTER not in environment.read():
-        release.deploy(release.build(examples=examples))
+        release.refresh(examples=examples)
 
 
 @contextlib.contextmanager
@@ -59,6 +59,7 @@ def started(no_cluster: str | None, *, stay: bool) -> Iterator[None]:
                 apt.install()
                 tools.search_path()
             java.kafka_command()
+            postgres.prefix()  # nothing can be downloaded from inside
             say("Starting Kafka" if no_cluster else "Starting Kafka, Kubernetes and Prometheus")
             supervisor.clean_up()
             LOGS.mkdir(parents=True)

@@ -4,6 +4,7 @@ KAFKA = "4.4.0"
 KUBERNETES = "1.34.3"
 
 CONDA_JAVA = ("openjdk ==21.0.10", "maven ==3.9.16")
+CONDA_POSTGRES = ("postgresql ==18.6",)
 CONDA_CLUSTER = (
     f"kubernetes-server =={KUBERNETES}",
     f"kubernetes-node =={KUBERNETES}",
@@ -23,7 +24,15 @@ JARS = (f"org.apache.kafka:kafka_2.13:{KAFKA}", "org.slf4j:slf4j-simple:1.7.36")
 MAVEN_DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 
 # The distribution's release fixes the versions of these. None of the installed ones starts a service.
-APT_INSTALLED = ("ca-certificates", "debian-archive-keyring", "iproute2", "mmdebstrap", "mount", "nftables")
+APT_INSTALLED = (
+    "ca-certificates",
+    "debian-archive-keyring",
+    "git",
+    "iproute2",
+    "mmdebstrap",
+    "mount",
+    "nftables",
+)
 APT_UNPACKED = ("busybox-static", "containerd", "prometheus")
 
 BASE_SUITE = "bookworm"

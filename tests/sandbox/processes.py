@@ -2,13 +2,16 @@
 
 import contextlib
 import os
+import random
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from tests.sandbox.layout import CHECKOUT
 
@@ -34,12 +37,17 @@ def module(name: str) -> list[str]:
     return [sys.executable, "-m", f"tests.sandbox.{name}"]
 
 
+def _as(user: int | None) -> dict[str, Any]:
+    return {} if user is None else {"user": user, "group": user, "extra_groups": []}
+
+
 def execute(
     part: str,
     command: Command,
     *,
     env: Mapping[str, str] | None = None,
     cwd: Path = CHECKOUT,
+    user: int | None = None,
     interruptible: bool = True,
 ) -> str:
     """Run a program to its end and return its output."""
@@ -52,6 +60,7 @@ def execute(
             env={**os.environ, **(env or {})},
             cwd=cwd,
             start_new_session=True,
+            **_as(user),
         )
         try:
             while not ends_within(process, 15):
@@ -77,10 +86,24 @@ def ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
     return process.returncode is not None
 
 
+def free_port(host: str, besides: int | None = None) -> int:
+    """A port below the ephemeral range, so that no client socket takes it while its server is down."""
+    for port in random.SystemRandom().sample(range(20000, 32000), 100):
+        with socket.socket() as probe:
+            try:
+                probe.bind((host, port))
+            except OSError as error:
+                refusal = error
+                continue
+        if port != besides:
+            return port
+    raise refusal
+
+
 class Service:
     """A long-running program and its log."""
 
-    def __init__(self, name: str, command: Command, log: Path) -> None:
+    def __init__(self, name: str, command: Command, log: Path, *, user: int | None = None) -> None:
         self.name = name
         self._log = log
         with log.open("ab") as output:
@@ -91,6 +114,7 @@ class Service:
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
+                **_as(user),
             )
 
     def output(self) -> str:
@@ -98,6 +122,18 @@ class Service:
 
     def failure(self, what: str) -> SandboxError:
         return SandboxError(f"{self.name} {what}. Its log ends:\n{tail(self.output())}")
+
+    def watchdog(self, signal_name: str, directory: Path) -> subprocess.Popen[bytes]:
+        """A process that signals the service and removes its directory if this process dies first."""
+        # Its input closes when this process dies, however that happens and on any system.
+        script = 'read _; kill -s "$0" "$1"; rm -rf "$2"'
+        return subprocess.Popen(
+            ["sh", "-c", script, signal_name, str(self.process.pid), directory],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
     def wait_until(self, ready: Callable[[], bool], needs: Sequence["Service"] = ()) -> None:
         """Wait for `ready`, giving up as soon as this service or one that it needs has exited."""

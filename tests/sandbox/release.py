@@ -1,20 +1,33 @@
 """Keeps the cluster's images and its Helm release in step with the checkout."""
 
+import json
 import subprocess
+import time
 
-from tests.sandbox import environment, images, oci
+from tests.sandbox import environment, images, oci, wheels
+from tests.sandbox.cache import digest, locked
 from tests.sandbox.layout import CHECKOUT, ENTER, PAUSE_IMAGE, STATE
 from tests.sandbox.processes import SandboxError, execute, say, tail
 
-_CHART = CHECKOUT / "charts/kafkalistener"
-_NAMESPACE = "--namespace=kafkalistener-system"
+NAME = "kafkalistener"
+NAMESPACE = "kafkalistener-system"
+CHART = CHECKOUT / "charts/kafkalistener"
 _INSTALLED = STATE / "release"
+_PATIENCE = 120
+
+
+def refresh(*, examples: bool) -> None:
+    """Callers take turns, and each builds in its turn, so an older image never replaces a newer one."""
+    with locked(f"release-{digest(CHECKOUT)}", waiting_for="another reload"):
+        deploy(build(examples=examples))
 
 
 def build(*, examples: bool) -> dict[str, str]:
     """Build what is out of date, and return the references by the variables that carry them."""
     images.pause()
     stock = images.stock()
+    if examples:
+        wheels.directory()
     return {"KAFKALISTENER_IMAGE": stock} | (images.examples(stock) if examples else {})
 
 
@@ -22,31 +35,52 @@ def deploy(references: dict[str, str]) -> None:
     oci.load(images.pause(), PAUSE_IMAGE)
     for reference in references.values():
         oci.load(reference)
-    environment.update(references)
+    environment.update(references | {"SANDBOX_WHEELS": str(wheels.directory())})
     _install(references["KAFKALISTENER_IMAGE"])
 
 
 def _install(image: str) -> None:
-    wanted = f"{image} {images.fingerprint([_CHART])}"
+    wanted = f"{image} {images.fingerprint(CHART)}"
     if _INSTALLED.exists() and _INSTALLED.read_text() == wanted:
         return
     _INSTALLED.unlink(missing_ok=True)
-    say(f"Installing the chart with {image}")
-    upgrade = ["helm", "upgrade", "--install", "kafkalistener", str(_CHART), _NAMESPACE, "--create-namespace"]
-    options = [f"--set=image={image}", "--force-conflicts", "--wait", "--timeout=90s"]
-    try:
-        execute("Installing the chart", [ENTER, *upgrade, *options])
-    except SandboxError as error:
-        raise SandboxError(f"{error}\n{_diagnosis()}") from error
+    say(f"helm upgrade --install {NAME} {CHART.relative_to(CHECKOUT)} --set image={image}")
+    # An interrupted Helm leaves a record that would make it refuse every later upgrade.
+    _kubectl("delete", "secrets", "--selector=owner=helm,status in (pending-install,pending-upgrade)")
+    upgrade = ["helm", "upgrade", "--install", NAME, str(CHART), f"--namespace={NAMESPACE}"]
+    options = ["--create-namespace", f"--set=image={image}", "--force-conflicts"]
+    execute("Installing the chart", [ENTER, *upgrade, *options])
+    _wait_for_operator(image)
     _INSTALLED.write_text(wanted)
 
 
-def _diagnosis() -> str:
-    def kubectl(*arguments: str) -> str:
-        command = [str(ENTER), "kubectl", _NAMESPACE, *arguments]
-        return subprocess.run(command, capture_output=True, text=True).stdout
+def _wait_for_operator(image: str) -> None:
+    """Unlike `helm --wait`, this gives up as soon as the operator crashes."""
+    deadline = time.monotonic() + _PATIENCE
+    while not _kubectl("rollout", "status", f"deployment/{NAME}", "--timeout=2s").endswith("rolled out\n"):
+        if _has_crashed(image):
+            raise SandboxError(f"The operator crashed.\n{_diagnosis()}")
+        if time.monotonic() > deadline:
+            raise SandboxError(f"The operator was not ready after {_PATIENCE} s.\n{_diagnosis()}")
 
-    sections = {"Pods": kubectl("get", "pods"), "Warnings": kubectl("events", "--types=Warning")}
-    for pod in kubectl("get", "pods", "--output=name").split():
-        sections[f"The log of {pod} ends"] = kubectl("logs", pod, "--all-containers")
+
+def _has_crashed(image: str) -> bool:
+    pods = json.loads(_kubectl("get", "pods", "--output=json") or "{}").get("items", ())
+    return any(
+        container["restartCount"] and "running" not in container["state"]
+        for pod in pods
+        if pod["spec"]["containers"][0]["image"] == image and "deletionTimestamp" not in pod["metadata"]
+        for container in pod["status"].get("containerStatuses", ())
+    )
+
+
+def _diagnosis() -> str:
+    sections = {"Pods": _kubectl("get", "pods"), "Warnings": _kubectl("events", "--types=Warning")}
+    for pod in _kubectl("get", "pods", "--output=name").split():
+        sections[f"The log of {pod} ends"] = _kubectl("logs", pod, "--all-containers")
     return "\n".join(f"{title}:\n{tail(text)}" for title, text in sections.items() if text)
+
+
+def _kubectl(*arguments: str) -> str:
+    command = [str(ENTER), "kubectl", f"--namespace={NAMESPACE}", *arguments]
+    return subprocess.run(command, capture_output=True, text=True).stdout

@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
 SANDBOX := $(BIN)/python -m tests.sandbox
+SHARED_TESTS := pytest -n 3 --dist worksteal -m "not exclusive" tests/kafka tests/cluster
+# These stop or change the one operator, so each runs alone.
+EXCLUSIVE_TESTS := pytest -m exclusive tests/cluster
 
 # Under sudo, leave no root-owned caches in the checkout for a later plain run to trip over.
 ifdef SUDO_UID
@@ -12,7 +15,7 @@ export PYTEST_ADDOPTS += -p no:cacheprovider
 export HYPOTHESIS_STORAGE_DIRECTORY := $(HOME)/.cache/kafkalistener/hypothesis
 endif
 
-.PHONY: help demo test lint generate up down bench-consumer
+.PHONY: help demo test lint generate up reload down bench-consumer
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
@@ -22,7 +25,7 @@ demo: $(VENV) ## Show a listener scaling on lag, on real Kafka and Kubernetes
 
 test: lint ## Run lint, types and every test tier
 	$(BIN)/pytest tests/unit
-	$(SANDBOX) run -- pytest -n 3 tests/kafka tests/cluster
+	$(SANDBOX) run -- sh -c '$(SHARED_TESTS); shared=$$?; $(EXCLUSIVE_TESTS) && exit $$shared'
 
 lint: $(VENV) ## Check style, types and the import layers
 	$(BIN)/ruff check
@@ -35,6 +38,9 @@ generate: $(VENV) ## Rewrite the generated files
 
 up: $(VENV) ## Start the sandbox with the chart installed
 	$(SANDBOX) up
+
+reload: $(VENV) ## Rebuild the image and upgrade the chart in the sandbox that is up
+	$(SANDBOX) reload
 
 down: $(VENV) ## Stop the sandbox
 	$(SANDBOX) down

@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.sandbox import tools
 from tests.sandbox.layout import (
     API_SERVICE_IP,
+    KAFKA_PORT,
     KUBECONFIG,
     NODE_IP,
     PAUSE_IMAGE,
@@ -53,6 +54,26 @@ def write_credentials() -> None:
     }
     KUBECONFIG.touch(mode=0o600)
     KUBECONFIG.write_text(json.dumps(config))
+
+
+def publish_broker() -> None:
+    """Give the broker the name that the examples use, kafka.kafka.svc."""
+    metadata = {"name": "kafka", "namespace": "kafka"}
+    ports = [{"port": KAFKA_PORT}]
+    items = [
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "kafka"}},
+        {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"ports": ports}},
+        {
+            "apiVersion": "discovery.k8s.io/v1",
+            "kind": "EndpointSlice",
+            "metadata": metadata | {"labels": {"kubernetes.io/service-name": "kafka"}},
+            "addressType": "IPv4",
+            "endpoints": [{"addresses": [NODE_IP]}],
+            "ports": ports,
+        },
+    ]
+    Path("broker.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    execute("Publishing the broker", ["kubectl", "create", "--filename=broker.json"], cwd=Path.cwd())
 
 
 def etcd() -> Command:

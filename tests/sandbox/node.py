@@ -92,6 +92,7 @@ def _start_cluster() -> list[Service]:
     kubernetes.write_credentials()
     wait(start(kubernetes.api_server()), *kubectl, "get", "--raw=/readyz")
     wait(runtime, "ctr", "version")
+    kubernetes.publish_broker()
     print("The Kubernetes API is ready", flush=True)
 
     kubelet = start(kubernetes.kubelet())

@@ -202,27 +202,142 @@ spec:
                 minimum: 1
                 type: integer
                 description: 'The most records in one batch. Default: 500.'
+              delivery:
+                enum:
+                - AtLeastOnce
+                - AtMostOnce
+                - ExactlyOnce
+                type: string
+                description: '`AtMostOnce` commits a record before it is handled. `ExactlyOnce` uses Kafka transactions
+                  if there is an `outputTopic`, and otherwise offsets that the handler keeps in its database. Default:
+                  `AtLeastOnce`.'
+              ordering:
+                enum:
+                - Partition
+                - Key
+                - Unordered
+                type: string
+                description: 'Which records are handled one after another: those of a partition, those of a key,
+                  or none. Default: `Partition`.'
+              maxInFlight:
+                maximum: 4096
+                minimum: 1
+                type: integer
+                description: 'How many handler calls a pod runs at once. Default: 1, or 64 with `Key` or `Unordered`.'
+              outputTopic:
+                maxLength: 249
+                pattern: ^[A-Za-z0-9._-]+$
+                type: string
+                description: What the handler returns is produced here before the input is committed. It must exist.
+              idHeader:
+                maxLength: 256
+                minLength: 1
+                type: string
+                description: 'The header that gives `record.id`, for handlers that deduplicate. Default: the id
+                  is the topic, partition and offset.'
+              onError:
+                description: What happens to a record that fails. By default it is retried for ever.
+                properties:
+                  attempts:
+                    maximum: 1000000
+                    minimum: 1
+                    type: integer
+                    description: 'With `deadLetterTopic` or `skip`: the calls after which a record leaves. Default:
+                      5.'
+                  backoff:
+                    maxLength: 32
+                    pattern: ^(([0-9]+(?:\.[0-9]+)?)(ms|s|m|h))+$
+                    type: string
+                    description: 'The wait before the first retry. It doubles each time, with jitter. Default: `200ms`.'
+                  maxBackoff:
+                    maxLength: 32
+                    pattern: ^(([0-9]+(?:\.[0-9]+)?)(ms|s|m|h))+$
+                    type: string
+                    description: 'The longest wait between retries. Default: `30s`, or `backoff` if that is longer.'
+                  deadLetterTopic:
+                    maxLength: 249
+                    pattern: ^[A-Za-z0-9._-]+$
+                    type: string
+                    description: Where a record goes when it leaves, with its original bytes and Spring's headers.
+                      It must exist.
+                  skip:
+                    type: boolean
+                    description: 'Drop a record when it leaves. Default: false.'
+                  maxConsecutive:
+                    maximum: 1000000000
+                    minimum: 1
+                    type: integer
+                    description: 'When this many records in a row of one partition have left, other than by `Reject`,
+                      the next is retried until one succeeds or the limit is raised. Default: 100.'
+                type: object
+                x-kubernetes-validations:
+                - message: set one of deadLetterTopic and skip, not both
+                  rule: '!has(self.deadLetterTopic) || !(has(self.skip) && self.skip)'
+                - message: 'attempts and maxConsecutive need deadLetterTopic or skip: true to say where a record
+                    then goes'
+                  rule: '!(has(self.attempts) || has(self.maxConsecutive)) || has(self.deadLetterTopic) || (has(self.skip)
+                    && self.skip)'
+                - message: backoff must be longer than zero
+                  rule: '!has(self.backoff) || self.backoff.matches(''[1-9]'')'
+                - message: maxBackoff must be longer than zero
+                  rule: '!has(self.maxBackoff) || self.maxBackoff.matches(''[1-9]'')'
+                - message: backoff is longer than maxBackoff; lower the one or raise the other
+                  rule: '!has(self.backoff) || !has(self.maxBackoff) || duration(self.backoff) <= duration(self.maxBackoff)'
               handler:
                 description: 'The code that gets the records. Without it the listener is a preview: it logs each
                   record''s position and size, and reads as group `<groupId>.preview`, so the real group misses
                   nothing.'
                 properties:
                   python:
-                    description: A function, as `module:name`. It is imported from the container's working directory.
                     maxLength: 512
                     type: string
+                    description: A function or class, as `module:name`. It is imported from the container's working
+                      directory.
+                  http:
+                    description: Post each record to the container in `image`, over loopback, as a CloudEvent.
+                    properties:
+                      port:
+                        description: The port that the container listens on.
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      path:
+                        maxLength: 1024
+                        pattern: ^/[!-~]*$
+                        type: string
+                        description: 'The path to post to. Default: `/`.'
+                      timeout:
+                        maxLength: 32
+                        pattern: ^(([0-9]+(?:\.[0-9]+)?)(ms|s|m|h))+$
+                        type: string
+                        description: 'How long one call may take. Default: `30s`.'
+                      contentType:
+                        maxLength: 256
+                        pattern: ^[!-~]+/[ -~]+$
+                        type: string
+                        description: 'The type of records that have no `content-type` header. Default: `application/octet-stream`.'
+                    required:
+                    - port
+                    type: object
+                    x-kubernetes-validations:
+                    - message: port 9464 serves the consumer's metrics; use another
+                      rule: self.port != 9464
+                    - message: timeout must be longer than zero
+                      rule: '!has(self.timeout) || self.timeout.matches(''[1-9]'')'
                   configMap:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
                     description: A ConfigMap whose keys are the handler's files. It becomes the working directory,
                       so no image build is needed. Editing it rolls the pods.
-                required:
-                - python
                 type: object
                 x-kubernetes-validations:
+                - message: set exactly one of python and http
+                  rule: has(self.python) != has(self.http)
                 - message: python must be module:name, such as billing.orders:handle
-                  rule: self.python.matches('^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$')
+                  rule: '!has(self.python) || self.python.matches(''^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$'')'
+                - message: configMap holds a python handler; remove it
+                  rule: '!has(self.configMap) || has(self.python)'
               scaling:
                 description: How the number of pods follows the lag.
                 properties:
@@ -256,8 +371,8 @@ spec:
                 maxLength: 1024
                 pattern: ^\S+$
                 type: string
-                description: 'An image that holds the handler and the kafkalistener package. Default: the stock
-                  image.'
+                description: 'The image with the handler. For `handler.python` it also holds the kafkalistener package.
+                  Default: the stock image.'
               template:
                 type: object
                 description: A pod template, merged over the operator's. Lists are merged by name; the handler's
@@ -279,9 +394,9 @@ spec:
             - message: groupId is immutable; create another listener to read as another group
               rule: has(self.groupId) == has(oldSelf.groupId) && (!has(self.groupId) || self.groupId == oldSelf.groupId)
             - message: 'under groupProtocol: consumer the broker assigns partitions; remove assignor'
-              rule: '!has(self.assignor) || !(has(self.groupProtocol) && self.groupProtocol == ''consumer'')'
+              rule: '!has(self.assignor) || !(has(self.groupProtocol) && self.groupProtocol in [''consumer''])'
             - message: 'topicPartitions needs groupProtocol: classic'
-              rule: '!has(self.topicPartitions) || !(has(self.groupProtocol) && self.groupProtocol == ''consumer'')'
+              rule: '!has(self.topicPartitions) || !(has(self.groupProtocol) && self.groupProtocol in [''consumer''])'
             - message: topicPartitions are dealt out round-robin; remove assignor
               rule: '!has(self.topicPartitions) || !has(self.assignor) || self.assignor == ''roundrobin'''
             - message: 'concurrency must be at least 1; to stop the pods, set suspend: true'
@@ -296,8 +411,47 @@ spec:
                 ''count_time'', ''count-time'', ''AUTO'', ''auto''])'
             - message: ackTime must be longer than zero
               rule: '!has(self.ackTime) || self.ackTime.matches(''[1-9]'')'
-            - message: image needs handler.python to say what to call in it; for a preview, remove image
+            - message: image needs a handler to say what to call in it; for a preview, remove image
               rule: '!has(self.image) || has(self.handler)'
+            - message: handler.http needs the image that answers it
+              rule: '!(has(self.handler) && has(self.handler.http)) || has(self.image)'
+            - message: outputTopic, idHeader, onError and ExactlyOnce need a handler; for a preview, remove them
+              rule: has(self.handler) || !(has(self.outputTopic) || has(self.idHeader) || has(self.onError) || (has(self.delivery)
+                && self.delivery in ['ExactlyOnce']))
+            - message: 'ackMode is for delivery: AtLeastOnce only; remove it'
+              rule: '!has(self.ackMode) || !(has(self.delivery) && self.delivery in [''AtMostOnce'', ''ExactlyOnce''])'
+            - message: 'ackMode RECORD needs ordering: Partition'
+              rule: '!(has(self.ordering) && self.ordering in [''Key'', ''Unordered'']) || !(has(self.ackMode) &&
+                self.ackMode in [''RECORD'', ''record''])'
+            - message: 'ExactlyOnce needs ordering: Partition'
+              rule: '!(has(self.ordering) && self.ordering in [''Key'', ''Unordered'']) || !(has(self.delivery)
+                && self.delivery in [''ExactlyOnce''])'
+            - message: an HTTP handler acknowledges by its answer; choose an ackMode that is not manual
+              rule: '!(has(self.handler) && has(self.handler.http)) || !(has(self.ackMode) && self.ackMode in [''MANUAL'',
+                ''manual'', ''MANUAL_IMMEDIATE'', ''manual_immediate'', ''manual-immediate''])'
+            - message: ExactlyOnce with handler.http needs outputTopic; or deduplicate by the Idempotency-Key header
+              rule: '!(has(self.handler) && has(self.handler.http)) || !(has(self.delivery) && self.delivery in
+                [''ExactlyOnce'']) || has(self.outputTopic)'
+            - message: 'MANUAL_IMMEDIATE would commit before the output is produced; use ackMode: MANUAL'
+              rule: '!has(self.outputTopic) || !(has(self.ackMode) && self.ackMode in [''MANUAL_IMMEDIATE'', ''manual_immediate'',
+                ''manual-immediate''])'
+            - message: AtMostOnce never retries; keep only deadLetterTopic or skip in onError
+              rule: '!(has(self.delivery) && self.delivery in [''AtMostOnce'']) || !has(self.onError) || !(has(self.onError.attempts)
+                || has(self.onError.backoff) || has(self.onError.maxBackoff) || has(self.onError.maxConsecutive))'
+            - message: ExactlyOnce reads committed records only; remove isolation.level from config
+              rule: '!(has(self.delivery) && self.delivery in [''ExactlyOnce'']) || !has(self.config) || !(''isolation.level''
+                in self.config)'
+            - message: the listener would read its own outputTopic for ever; name another topic, or read fewer
+              rule: '!(has(self.outputTopic)) || !((has(self.topic) && self.topic == self.outputTopic) || (has(self.topics)
+                && self.outputTopic in self.topics) || (has(self.topicPattern) && self.outputTopic.matches(''^(?:''
+                + self.topicPattern + '')$'')) || (has(self.topicPartitions) && self.topicPartitions.exists(each,
+                each.topic == self.outputTopic)))'
+            - message: the listener would read its own onError.deadLetterTopic for ever; name another topic, or
+                read fewer
+              rule: '!(has(self.onError) && has(self.onError.deadLetterTopic)) || !((has(self.topic) && self.topic
+                == self.onError.deadLetterTopic) || (has(self.topics) && self.onError.deadLetterTopic in self.topics)
+                || (has(self.topicPattern) && self.onError.deadLetterTopic.matches(''^(?:'' + self.topicPattern
+                + '')$'')) || (has(self.topicPartitions) && self.topicPartitions.exists(each, each.topic == self.onError.deadLetterTopic)))'
             - message: 'config cannot set bootstrap.servers, metadata.broker.list: use bootstrapServers'
               rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(bootstrap[.]servers$|metadata[.]broker[.]list$)''))'
             - message: 'config cannot set group.id: use groupId'
@@ -326,12 +480,17 @@ spec:
             - message: 'config cannot set enable.partition.eof: the consumer needs it to commit past transaction
                 markers'
               rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(enable[.]partition[.]eof$)''))'
+            - message: 'config cannot set transactional.id: use delivery: ExactlyOnce with outputTopic'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(transactional[.]id$)''))'
+            - message: 'config cannot set acks, request.required.acks, enable.idempotence, delivery.report.only.error:
+                outputs and dead letters must be confirmed, in order, before their input is committed'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(acks$|request[.]required[.]acks$|enable[.]idempotence$|delivery[.]report[.]only[.]error$)''))'
             - message: 'config cannot set security.protocol, ssl.*, sasl.*: only plain connections are supported'
               rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(security[.]protocol$|ssl[.]|sasl[.])''))'
             - message: 'under groupProtocol: consumer the broker sets session.timeout.ms and heartbeat.interval.ms;
                 remove them from config'
-              rule: '!has(self.config) || !(has(self.groupProtocol) && self.groupProtocol == ''consumer'') || !(''session.timeout.ms''
-                in self.config || ''heartbeat.interval.ms'' in self.config)'
+              rule: '!has(self.config) || !(has(self.groupProtocol) && self.groupProtocol in [''consumer'']) ||
+                !(''session.timeout.ms'' in self.config || ''heartbeat.interval.ms'' in self.config)'
           status:
             description: What the operator sees. Figures from Kafka are absent while Kafka cannot be read.
             properties:

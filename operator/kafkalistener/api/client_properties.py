@@ -21,6 +21,13 @@ _REFUSED = {
     ("group.instance.id",): "a static member would strand its partitions on each rollout",
     ("allow.auto.create.topics",): "a listener never creates a topic",
     ("enable.partition.eof",): "the consumer needs it to commit past transaction markers",
+    ("transactional.id",): "use delivery: ExactlyOnce with outputTopic",
+    (
+        "acks",
+        "request.required.acks",
+        "enable.idempotence",
+        "delivery.report.only.error",
+    ): "outputs and dead letters must be confirmed, in order, before their input is committed",
     ("security.protocol", "ssl.", "sasl."): "only plain connections are supported",
 }
 

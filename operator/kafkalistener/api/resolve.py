@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from kafkalistener.api import values
-from kafkalistener.api.spec import Scaling, Spec
-from kafkalistener.snapshots.settings import AckMode, ConsumerSettings
+from kafkalistener.api.spec import Http, OnError, Scaling, Spec
+from kafkalistener.snapshots.settings import AckMode, ConsumerSettings, ErrorPolicy, HttpTarget
 from kafkalistener.snapshots.subscription import PartitionId, Subscription
 
 DEFAULT_TARGET_DELAY = "30s"
+DEFAULT_PARALLEL_CALLS = 64
 
 
 @dataclass(frozen=True)
@@ -50,21 +51,52 @@ class Listener:
     @cached_property
     def settings(self) -> ConsumerSettings:
         spec = self.spec
-        written: dict[str, Any] = {
-            "handler": spec.handler and spec.handler.python,
-            "group_protocol": spec.group_protocol,
-            "assignor": "roundrobin" if spec.topic_partitions else spec.assignor,
-            # `latest` never reaches a client, where it would skip records on every restart with no commit.
-            "offset_reset": "error" if spec.auto_offset_reset == "error" else None,
-            "ack_mode": spec.ack_mode and AckMode(spec.ack_mode.upper().replace("-", "_")),
-            "ack_count": spec.ack_count,
-            "ack_seconds": spec.ack_time and values.seconds(spec.ack_time),
-            "max_batch_size": spec.max_batch_size,
-            "config": {name: str(value) for name, value in sorted((spec.config or {}).items())},
-        }
+        parallel = spec.ordering in ("Key", "Unordered")
         return ConsumerSettings(
             brokers=values.brokers(spec.bootstrap_servers),
             group_id=self.group_id if spec.handler else self.preview_group_id,
             subscription=self.subscription,
-            **{name: value for name, value in written.items() if value is not None},
+            **_written(
+                handler=spec.handler and spec.handler.python,
+                http=spec.handler and spec.handler.http and _http_target(spec.handler.http),
+                group_protocol=spec.group_protocol,
+                assignor="roundrobin" if spec.topic_partitions else spec.assignor,
+                # `latest` never reaches a client, where it would skip records on each restart with no commit.
+                offset_reset="error" if spec.auto_offset_reset == "error" else None,
+                ack_mode=spec.ack_mode and AckMode(spec.ack_mode.upper().replace("-", "_")),
+                ack_count=spec.ack_count,
+                ack_seconds=spec.ack_time and values.seconds(spec.ack_time),
+                max_batch_size=spec.max_batch_size,
+                delivery=spec.delivery,
+                ordering=spec.ordering,
+                max_in_flight=spec.max_in_flight or (DEFAULT_PARALLEL_CALLS if parallel else None),
+                output_topic=spec.output_topic,
+                id_header=spec.id_header,
+                on_error=spec.on_error and _error_policy(spec.on_error),
+                config={name: str(value) for name, value in sorted((spec.config or {}).items())},
+            ),
         )
+
+
+def _written(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _http_target(http: Http) -> HttpTarget:
+    timeout = http.timeout and values.seconds(http.timeout)
+    return HttpTarget(http.port, **_written(path=http.path, timeout=timeout, content_type=http.content_type))
+
+
+def _error_policy(on_error: OnError) -> ErrorPolicy:
+    backoff = values.seconds(on_error.backoff) if on_error.backoff else ErrorPolicy().backoff
+    ceiling = max(backoff, ErrorPolicy().max_backoff)
+    return ErrorPolicy(
+        backoff=backoff,
+        max_backoff=values.seconds(on_error.max_backoff) if on_error.max_backoff else ceiling,
+        **_written(
+            attempts=on_error.attempts,
+            dead_letter_topic=on_error.dead_letter_topic,
+            skip=on_error.skip,
+            max_consecutive=on_error.max_consecutive,
+        ),
+    )

@@ -7,39 +7,24 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, StrictInt, StrictStr
 
-from kafkalistener.api.client_properties import CONFIG_RULES
 from kafkalistener.api.model import Model, Rule
-from kafkalistener.api.values import BROKERS_PATTERN, DURATION_PATTERN, PARTITIONS_PATTERN
-from kafkalistener.snapshots.settings import AckMode
+from kafkalistener.api.rules import SPEC_RULES, above_zero, spellings
+from kafkalistener.api.values import DURATION_PATTERN, PARTITIONS_PATTERN
+from kafkalistener.snapshots.settings import METRICS_PORT, AckMode
 
 MAX_PARTITIONS = 10_000
 
 Duration = Annotated[StrictStr, Field(pattern=DURATION_PATTERN, max_length=32)]
 TopicName = Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=249)]
+Flag = Annotated[bool, Field(strict=True)]
 Count = Annotated[StrictInt, Field(ge=1, le=MAX_PARTITIONS)]
-
-
-def _spellings(*modes: AckMode) -> list[str]:
-    forms = (form for mode in modes for form in (mode.value, mode.lower(), mode.lower().replace("_", "-")))
-    return list(dict.fromkeys(forms))
-
-
-def _only_with_ack_modes(field: str, *modes: AckMode) -> Rule:
-    return Rule(
-        f"!has(self.{field}) || (has(self.ackMode) && self.ackMode in {_spellings(*modes)})",
-        f"{field} needs ackMode {' or '.join(modes)}; set that or remove {field}",
-    )
-
-
-def _above_zero(field: str) -> Rule:
-    return Rule(f"!has(self.{field}) || self.{field}.matches('[1-9]')", f"{field} must be longer than zero")
 
 
 if TYPE_CHECKING:
     AckModeSpelling = str
 else:
-    AckModeSpelling = Literal[tuple(_spellings(*AckMode))]
-_KIP_848 = "(has(self.groupProtocol) && self.groupProtocol == 'consumer')"
+    AckModeSpelling = Literal[tuple(spellings(*AckMode))]
+_SKIPS = "(has(self.skip) && self.skip)"
 
 
 class TopicPartitions(Model):
@@ -54,11 +39,33 @@ class TopicPartitions(Model):
     """Partition numbers and ranges, such as `"0-3,7"`."""
 
 
+class Http(Model):
+    """Post each record to the container in `image`, over loopback, as a CloudEvent."""
+
+    port: Annotated[StrictInt, Field(ge=1, le=65535)]
+    """The port that the container listens on."""
+    path: Annotated[StrictStr, Field(pattern=r"^/[!-~]*$", max_length=1024)] | None = None
+    """The path to post to. Default: `/`."""
+    timeout: Duration | None = None
+    """How long one call may take. Default: `30s`."""
+    content_type: Annotated[StrictStr, Field(pattern=r"^[!-~]+/[ -~]+$", max_length=256)] | None = None
+    """The type of records that have no `content-type` header. Default: `application/octet-stream`."""
+
+    rules = (
+        Rule(
+            f"self.port != {METRICS_PORT}", f"port {METRICS_PORT} serves the consumer's metrics; use another"
+        ),
+        above_zero("timeout"),
+    )
+
+
 class Handler(Model):
     """The code that gets the records."""
 
-    python: Annotated[StrictStr, Field(max_length=512)]
-    """A function, as `module:name`. It is imported from the container's working directory."""
+    python: Annotated[StrictStr, Field(max_length=512)] | None = None
+    """A function or class, as `module:name`. It is imported from the container's working directory."""
+    http: Http | None = None
+    """Post each record to the container in `image`, over loopback, as a CloudEvent."""
     config_map: (
         Annotated[StrictStr, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)] | None
     ) = None
@@ -66,9 +73,44 @@ class Handler(Model):
     needed. Editing it rolls the pods."""
 
     rules = (
+        Rule("has(self.python) != has(self.http)", "set exactly one of python and http"),
         Rule(
-            "self.python.matches('^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$')",
+            "!has(self.python) || self.python.matches('^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$')",
             "python must be module:name, such as billing.orders:handle",
+        ),
+        Rule("!has(self.configMap) || has(self.python)", "configMap holds a python handler; remove it"),
+    )
+
+
+class OnError(Model):
+    """What happens to a record that fails. By default it is retried for ever."""
+
+    attempts: Annotated[StrictInt, Field(ge=1, le=1_000_000)] | None = None
+    """With `deadLetterTopic` or `skip`: the calls after which a record leaves. Default: 5."""
+    backoff: Duration | None = None
+    """The wait before the first retry. It doubles each time, with jitter. Default: `200ms`."""
+    max_backoff: Duration | None = None
+    """The longest wait between retries. Default: `30s`, or `backoff` if that is longer."""
+    dead_letter_topic: TopicName | None = None
+    """Where a record goes when it leaves, with its original bytes and Spring's headers. It must exist."""
+    skip: Flag | None = None
+    """Drop a record when it leaves. Default: false."""
+    max_consecutive: Annotated[StrictInt, Field(ge=1, le=1_000_000_000)] | None = None
+    """When this many records in a row of one partition have left, other than by `Reject`, the next is retried
+    until one succeeds or the limit is raised. Default: 100."""
+
+    rules = (
+        Rule(f"!has(self.deadLetterTopic) || !{_SKIPS}", "set one of deadLetterTopic and skip, not both"),
+        Rule(
+            f"!(has(self.attempts) || has(self.maxConsecutive)) || has(self.deadLetterTopic) || {_SKIPS}",
+            "attempts and maxConsecutive need deadLetterTopic or skip: true to say where a record then goes",
+        ),
+        above_zero("backoff"),
+        above_zero("maxBackoff"),
+        Rule(
+            "!has(self.backoff) || !has(self.maxBackoff)"
+            " || duration(self.backoff) <= duration(self.maxBackoff)",
+            "backoff is longer than maxBackoff; lower the one or raise the other",
         ),
     )
 
@@ -81,7 +123,7 @@ class Scaling(Model):
     max_replicas: Count | None = None
     """The most pods to run. Equal to `concurrency`, it fixes the size. Default: the cap."""
 
-    rules = (_above_zero("targetDelay"),)
+    rules = (above_zero("targetDelay"),)
 
 
 class Spec(Model):
@@ -124,12 +166,27 @@ class Spec(Model):
     """With `TIME`, `COUNT_TIME` or `AUTO`: the time between commits. Default: `5s`."""
     max_batch_size: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
     """The most records in one batch. Default: 500."""
+    delivery: Literal["AtLeastOnce", "AtMostOnce", "ExactlyOnce"] | None = None
+    """`AtMostOnce` commits a record before it is handled. `ExactlyOnce` uses Kafka transactions if there is
+    an `outputTopic`, and otherwise offsets that the handler keeps in its database. Default: `AtLeastOnce`."""
+    ordering: Literal["Partition", "Key", "Unordered"] | None = None
+    """Which records are handled one after another: those of a partition, those of a key, or none. Default:
+    `Partition`."""
+    max_in_flight: Annotated[StrictInt, Field(ge=1, le=4096)] | None = None
+    """How many handler calls a pod runs at once. Default: 1, or 64 with `Key` or `Unordered`."""
+    output_topic: TopicName | None = None
+    """What the handler returns is produced here before the input is committed. It must exist."""
+    id_header: Annotated[StrictStr, Field(min_length=1, max_length=256)] | None = None
+    """The header that gives `record.id`, for handlers that deduplicate. Default: the id is the topic,
+    partition and offset."""
+    on_error: OnError | None = None
+    """What happens to a record that fails. By default it is retried for ever."""
     handler: Handler | None = None
     """The code that gets the records. Without it the listener is a preview: it logs each record's position
     and size, and reads as group `<groupId>.preview`, so the real group misses nothing."""
     scaling: Scaling | None = None
     """How the number of pods follows the lag."""
-    suspend: Annotated[bool, Field(strict=True)] | None = None
+    suspend: Flag | None = None
     """Stop the pods. Status says when the broker will expire the offsets. Default: false."""
     config: (
         Annotated[dict[str, StrictInt | Annotated[StrictStr, Field(max_length=4096)]], Field(max_length=64)]
@@ -138,61 +195,10 @@ class Spec(Model):
     """Further librdkafka properties, for the pods only. Quote `"true"` and `"false"`. Those that another
     field owns, or that would break a promise, are refused."""
     image: Annotated[StrictStr, Field(pattern=r"^\S+$", max_length=1024)] | None = None
-    """An image that holds the handler and the kafkalistener package. Default: the stock image."""
+    """The image with the handler. For `handler.python` it also holds the kafkalistener package. Default:
+    the stock image."""
     template: dict[str, Any] | None = None
     """A pod template, merged over the operator's. Lists are merged by name; the handler's container is
     `app`."""
 
-    rules = (
-        Rule(
-            f"self.bootstrapServers.matches(r'{BROKERS_PATTERN}')",
-            "bootstrapServers must be host:port pairs with commas between, such as kafka-0:9092,kafka-1:9092",
-        ),
-        Rule(
-            "[has(self.topic), has(self.topics), has(self.topicPattern), has(self.topicPartitions)]"
-            ".exists_one(written, written)",
-            "set exactly one of topic, topics, topicPattern and topicPartitions",
-        ),
-        Rule(
-            "!has(self.topicPattern) || ''.matches(self.topicPattern) in [true, false]",
-            "topicPattern must be an RE2 pattern, such as orders[.].*",
-        ),
-        Rule("!has(self.partitions) || has(self.topic)", "partitions goes with topic only; remove it"),
-        Rule(
-            "has(self.groupId) == has(oldSelf.groupId)"
-            " && (!has(self.groupId) || self.groupId == oldSelf.groupId)",
-            "groupId is immutable; create another listener to read as another group",
-        ),
-        Rule(
-            f"!has(self.assignor) || !{_KIP_848}",
-            "under groupProtocol: consumer the broker assigns partitions; remove assignor",
-        ),
-        Rule(
-            f"!has(self.topicPartitions) || !{_KIP_848}",
-            "topicPartitions needs groupProtocol: classic",
-        ),
-        Rule(
-            "!has(self.topicPartitions) || !has(self.assignor) || self.assignor == 'roundrobin'",
-            "topicPartitions are dealt out round-robin; remove assignor",
-        ),
-        Rule("self.concurrency >= 1", "concurrency must be at least 1; to stop the pods, set suspend: true"),
-        Rule(
-            "!has(self.scaling) || !has(self.scaling.maxReplicas)"
-            " || self.scaling.maxReplicas >= self.concurrency",
-            "concurrency is above scaling.maxReplicas; lower the one or raise the other",
-        ),
-        _only_with_ack_modes("ackCount", AckMode.COUNT, AckMode.COUNT_TIME),
-        _only_with_ack_modes("ackTime", AckMode.TIME, AckMode.COUNT_TIME, AckMode.AUTO),
-        _above_zero("ackTime"),
-        Rule(
-            "!has(self.image) || has(self.handler)",
-            "image needs handler.python to say what to call in it; for a preview, remove image",
-        ),
-        *CONFIG_RULES,
-        Rule(
-            f"!has(self.config) || !{_KIP_848}"
-            " || !('session.timeout.ms' in self.config || 'heartbeat.interval.ms' in self.config)",
-            "under groupProtocol: consumer the broker sets session.timeout.ms and heartbeat.interval.ms;"
-            " remove them from config",
-        ),
-    )
+    rules = SPEC_RULES

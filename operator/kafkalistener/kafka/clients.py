@@ -44,3 +44,19 @@ def consumer(settings: ConsumerSettings, client_id: str) -> Properties:
         tuning["heartbeat.interval.ms"] = 1000  # A member learns of a rebalance from its next heartbeat.
         owned["partition.assignment.strategy"] = settings.assignor
     return connection(settings.brokers, client_id) | tuning | settings.config | owned
+
+
+def producer(settings: ConsumerSettings, client_id: str) -> Properties:
+    tuning: Properties = {
+        "partitioner": "murmur2_random",  # Java's, so that a key lands where other producers put it.
+        "message.max.bytes": 100_000_000,  # The topic's own limit decides.
+        "topic.metadata.propagation.max.ms": 1000,  # A missing topic fails soon, and holds up nothing else.
+    }
+    owned: Properties = {"enable.idempotence": True}
+    if settings.transactional:
+        # After a crash, the open transaction holds up the next owner and every reader for this long.
+        tuning["transaction.timeout.ms"] = 10_000
+        owned["transactional.id"] = f"{settings.group_id}.{client_id}"
+    else:
+        tuning["message.timeout.ms"] = 0  # Giving up and sending again could repeat or reorder outputs.
+    return connection(settings.brokers, client_id) | tuning | settings.config | owned

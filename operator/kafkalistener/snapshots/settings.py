@@ -33,19 +33,36 @@ class AckMode(StrEnum):
         return self in (AckMode.MANUAL, AckMode.MANUAL_IMMEDIATE)
 
 
-class ConsumerSettings(
-    msgspec.Struct,
-    frozen=True,
-    kw_only=True,
-    omit_defaults=True,
-    forbid_unknown_fields=True,
-    tag_field="version",
-    tag=1,
-):
+class _Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class ErrorPolicy(_Settings, frozen=True):
+    attempts: int = 5
+    backoff: float = 0.2
+    max_backoff: float = 30.0
+    dead_letter_topic: str | None = None
+    skip: bool = False
+    max_consecutive: int = 100
+
+    @property
+    def lets_records_leave(self) -> bool:
+        return self.skip or self.dead_letter_topic is not None
+
+
+class HttpTarget(_Settings, frozen=True):
+    port: int
+    path: str = "/"
+    timeout: float = 30.0
+    content_type: str = "application/octet-stream"
+
+
+class ConsumerSettings(_Settings, frozen=True, kw_only=True, tag_field="version", tag=1):
     brokers: tuple[str, ...]
     group_id: str
     subscription: Subscription
     handler: str | None = None
+    http: HttpTarget | None = None
     group_protocol: Literal["classic", "consumer"] = "classic"
     assignor: Literal["cooperative-sticky", "range", "roundrobin"] = "cooperative-sticky"
     offset_reset: Literal["earliest", "error"] = "earliest"
@@ -53,6 +70,12 @@ class ConsumerSettings(
     ack_count: int = 1
     ack_seconds: float = 5.0
     max_batch_size: int = 500
+    delivery: Literal["AtLeastOnce", "AtMostOnce", "ExactlyOnce"] = "AtLeastOnce"
+    ordering: Literal["Partition", "Key", "Unordered"] = "Partition"
+    max_in_flight: int = 1
+    output_topic: str | None = None
+    id_header: str | None = None
+    on_error: ErrorPolicy = ErrorPolicy()
     config: dict[str, str] = {}
     grace_seconds: float = 30.0
     """From SIGTERM to SIGKILL."""
@@ -60,6 +83,27 @@ class ConsumerSettings(
     @property
     def reads_uncommitted(self) -> bool:
         return self.config.get("isolation.level", "").lower() == "read_uncommitted"
+
+    @property
+    def at_most_once(self) -> bool:
+        return self.delivery == "AtMostOnce"
+
+    @property
+    def transactional(self) -> bool:
+        return self.delivery == "ExactlyOnce" and self.output_topic is not None
+
+    @property
+    def offsets_in_database(self) -> bool:
+        return self.delivery == "ExactlyOnce" and self.output_topic is None
+
+    @property
+    def written_topics(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.output_topic, self.on_error.dead_letter_topic)))
+
+    @property
+    def drain_seconds(self) -> float:
+        """How long a stop or a revoke waits for the work in hand. The rest is for committing and leaving."""
+        return max(self.grace_seconds - 10, self.grace_seconds / 2)
 
     def encode(self) -> str:
         return msgspec.json.encode(self).decode()

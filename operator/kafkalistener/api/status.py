@@ -150,3 +150,6 @@ class Status(Reported):
     """While suspended: the earliest time at which the broker may delete the committed offsets."""
     rolled_out: str | None = None
     """The revision of the pods that has finished rolling out."""
+
+    def condition(self, kind: str) -> Condition | None:
+        return next((each for each in self.conditions or () if each.type == kind), None)

@@ -46,6 +46,8 @@ class GroupQuery:
     group_id: str
     subscription: Subscription
     reads_uncommitted: bool = False
+    outputs: tuple[str, ...] = ()
+    """Topics that the pods write to, which only have to exist."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class _Layout:
     partitions: list[PartitionId]
     missing_topics: tuple[str, ...]
     missing_partitions: tuple[PartitionId, ...]
+    missing_outputs: tuple[str, ...]
 
 
 class Reader:
@@ -102,7 +105,7 @@ class Reader:
         if any(query.subscription.pattern for query in queries):
             existing = self._admin.list_topics(timeout=TIMEOUT).topics
         selected = {query: query.subscription.select(existing) for query in queries}
-        names = sorted(set().union(*selected.values()))
+        names = sorted(set().union(*selected.values(), *(query.outputs for query in queries)))
         # Unlike a metadata request for one topic, this never creates it.
         described = (
             self._admin.describe_topics(TopicCollection(names), request_timeout=TIMEOUT) if names else {}
@@ -110,7 +113,7 @@ class Reader:
         layouts: dict[GroupQuery, _Layout | Fault] = {}
         for query, topics in selected.items():
             try:
-                layouts[query] = _layout(query.subscription, {name: described[name] for name in topics})
+                layouts[query] = _layout(query, topics, described)
             except KafkaException as error:
                 layouts[query] = self._fault(error)
         return layouts
@@ -141,7 +144,7 @@ class Reader:
         readings: dict[GroupQuery, Reading] = {}
         for query, layout in layouts.items():
             try:
-                description = _description(described[query.group_id])
+                description = _unless_missing(described[query.group_id])
                 members = _members(query.subscription, description)
                 partitions = _partitions(
                     layout, members, commits[query], starts, ends[query.reads_uncommitted]
@@ -158,6 +161,7 @@ class Reader:
                 classic_assignor=description.partition_assignor or None if classic else None,
                 missing_topics=layout.missing_topics,
                 missing_partitions=layout.missing_partitions,
+                missing_outputs=layout.missing_outputs,
                 offsets_retention=self._offsets_retention(),
             )
         return readings
@@ -191,29 +195,37 @@ class Reader:
         return classify(error.args[0], self._brokers, causes[-1] if causes else None)
 
 
-def _layout(subscription: Subscription, described: dict[str, Future[Any]]) -> _Layout | Fault:
-    leaders: dict[PartitionId, Any] = {}
-    missing_topics = []
-    for name, future in described.items():
-        try:
-            leaders |= {PartitionId(name, each.id): each.leader for each in future.result().partitions}
-        except KafkaException as error:
-            if error.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
-                raise
-            missing_topics.append(name)
-    wanted = subscription.partitions or sorted(leaders)
+def _layout(query: GroupQuery, topics: list[str], described: Mapping[str, Future[Any]]) -> _Layout | Fault:
+    found = {
+        name: description
+        for name in (*topics, *query.outputs)
+        if (description := _unless_missing(described[name]))
+    }
+    leaders = {
+        PartitionId(name, each.id): each.leader
+        for name in topics
+        if name in found
+        for each in found[name].partitions
+    }
+    wanted = query.subscription.partitions or sorted(leaders)
     partitions = [each for each in wanted if each in leaders]
     # Asking for such a partition's offsets would time out, and with it the request of every other listener.
     if offline := next((each for each in partitions if not leaders[each] or leaders[each].id < 0), None):
         return Fault("PartitionOffline", f"Partition {offline} has no leader.")
-    return _Layout(partitions, tuple(missing_topics), tuple(each for each in wanted if each not in leaders))
+    return _Layout(
+        partitions,
+        missing_topics=tuple(name for name in topics if name not in found),
+        missing_partitions=tuple(each for each in wanted if each not in leaders),
+        missing_outputs=tuple(name for name in query.outputs if name not in found),
+    )
 
 
-def _description(future: Future[Any]) -> Any:
+def _unless_missing(description: Future[Any]) -> Any:
+    """The description of a topic or a group, or None if there is no such thing."""
     try:
-        return future.result()
+        return description.result()
     except KafkaException as error:
-        if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
+        if error.args[0].code() not in (KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError.GROUP_ID_NOT_FOUND):
             raise
         return None
 

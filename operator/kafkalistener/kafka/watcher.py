@@ -6,13 +6,15 @@ only those that name it.
 
 import logging
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
 from kafkalistener.snapshots.faults import Fault
 
 ROUND_SECONDS = 2.0
+_TOLERATED_SECONDS = 3.0  # Reads fail for a moment whenever a leader or a coordinator moves.
 log = logging.getLogger(__name__)
 
 
@@ -22,7 +24,17 @@ class Watch:
     query: GroupQuery
     deliver: Callable[["Watch", Reading], None]
     """Called on the cluster's thread."""
-    failed_rounds: int = 0
+    new: bool = True
+    failing_since: float | None = None
+
+    def report(self, reading: Reading, now: float) -> None:
+        self.new = False
+        if not isinstance(reading, Fault):
+            self.failing_since = None
+        elif self.failing_since is None:
+            self.failing_since = now
+        if self.failing_since is None or now - self.failing_since >= _TOLERATED_SECONDS:
+            self.deliver(self, reading)
 
 
 class Cluster:
@@ -35,13 +47,18 @@ class Cluster:
         threading.Thread(target=self._run, name="kafka-watcher", daemon=True).start()
 
     def _run(self) -> None:
+        due = time.monotonic() + ROUND_SECONDS
         while not self.closed:
-            self.wake.wait(ROUND_SECONDS)
+            self.wake.wait(due - time.monotonic())
             self.wake.clear()
-            if watches := self.watches:
-                self._read(watches)
+            if time.monotonic() >= due:
+                due = time.monotonic() + ROUND_SECONDS
+                self._read(self.watches)
+            else:
+                self._read([watch for watch in self.watches if watch.new])
+        del self.reader  # Closing a client can block, so it happens on this thread.
 
-    def _read(self, watches: frozenset[Watch]) -> None:
+    def _read(self, watches: Collection[Watch]) -> None:
         queries = {watch.query for watch in watches}
         try:
             readings = self.reader.read(queries)
@@ -51,12 +68,8 @@ class Cluster:
                 "KafkaError", f"Reading Kafka raised {type(error).__name__}; see the operator's log."
             )
             readings = dict.fromkeys(queries, fault)
-        for watch in watches:
-            reading = readings[watch.query]
-            watch.failed_rounds = watch.failed_rounds + 1 if isinstance(reading, Fault) else 0
-            # One failed round is routine, while a leader or coordinator moves.
-            if watch.failed_rounds != 1:
-                watch.deliver(watch, reading)
+        for watch in self.watches.intersection(watches):
+            watch.report(readings[watch.query], time.monotonic())
 
 
 class Watcher:

@@ -67,6 +67,7 @@ class GroupSnapshot:
     classic_assignor: str | None = None
     missing_topics: tuple[str, ...] = ()
     missing_partitions: tuple[PartitionId, ...] = ()
+    missing_outputs: tuple[str, ...] = ()
     offsets_retention: float | None = None
 
     @property

@@ -11,6 +11,7 @@ class PodSnapshot:
     revision: str | None
     terminating: bool = False
     running_since: float | None = None
+    crashing: bool = False
     fault: Fault | None = None
     """Why it cannot run until someone changes something."""
     waiting_for: str | None = None
@@ -25,6 +26,7 @@ class Rollout:
     existing: int = 0
     updated: int = 0
     ready: int = 0
+    overdue: bool = False
     fault: Fault | None = None
 
     @property

@@ -1,0 +1,99 @@
+"""Applies one object that a listener owns, when it differs from what was last applied."""
+
+import time
+from typing import NamedTuple, Protocol
+
+from kafkalistener.controller.cache import Family
+from kafkalistener.controller.kube import LISTENER, ApiError, Body, Kind, Kube
+from kafkalistener.controller.merge import INVALID_TEMPLATE
+from kafkalistener.controller.names import Owner
+from kafkalistener.controller.objects import ChildObject
+from kafkalistener.snapshots.faults import Fault, FaultError
+
+_NAME_CHECK_SECONDS = 5
+_REFUSAL_SECONDS = 60
+# An apply that creates ignores the version, and one that finds an object fails on it: no object has this one.
+_ONLY_IF_ABSENT = {"resourceVersion": "1"}
+
+
+class ListenerGone(Exception):
+    pass
+
+
+class Wanted(Protocol):
+    def body(self) -> Body: ...
+
+
+class _Refusal(NamedTuple):
+    wanted: Wanted
+    fault: Fault
+    until: float
+
+
+class Child:
+    def __init__(self, kube: Kube, kind: Kind, owner: Owner, family: Family) -> None:
+        self._kube = kube
+        self._kind = kind
+        self._owner = owner
+        self._family = family
+        self._applied: tuple[Wanted, object] | None = None
+        self._refusal: _Refusal | None = None
+
+    @property
+    def live(self) -> ChildObject | None:
+        child = self._family.children.get(self._kind)
+        return child if child and child.controller_uid == self._owner.uid else None
+
+    async def apply(self, wanted: Wanted) -> None:
+        """Raises FaultError if it is refused, and goes on doing so for a while without asking again."""
+        live, refusal = self.live, self._refusal
+        if live and self._applied == (wanted, live.state):
+            return
+        if refusal and refusal.wanted == wanted and time.monotonic() < refusal.until:
+            raise FaultError(refusal.fault)
+        live = live or await self._look_up()
+        if live and live.deleting:
+            return
+        if live and live.controller_uid != self._owner.uid:
+            raise self._refused(wanted, self._name_taken(), _NAME_CHECK_SECONDS)
+        body = wanted.body()
+        body["metadata"] |= {"uid": live.uid} if live else _ONLY_IF_ABSENT
+        try:
+            applied = ChildObject.read(await self._kube.apply(self._kind, body))
+        except ApiError as error:
+            if error.status == 409 or "metadata.uid" in error.message:
+                self._family.children.pop(self._kind, None)  # It is not the object that the cache shows.
+            elif fault := self._fault(error):
+                raise self._refused(wanted, fault, _REFUSAL_SECONDS) from None
+            raise
+        self._family.put_child(self._kind, applied)
+        self._applied = (wanted, applied.state)
+
+    async def _look_up(self) -> ChildObject | None:
+        """The watch shows only objects that have our label."""
+        namespace, name, uid = self._owner
+        if body := await self._kube.get(self._kind, namespace, name):
+            return ChildObject.read(body)
+        # The object may have gone because the listener has, and that event may still be on its way.
+        listener = await self._kube.get(LISTENER, namespace, name)
+        if not listener or listener["metadata"]["uid"] != uid or "deletionTimestamp" in listener["metadata"]:
+            raise ListenerGone
+        return None
+
+    def _refused(self, wanted: Wanted, fault: Fault, seconds: float) -> FaultError:
+        self._refusal = _Refusal(wanted, fault, time.monotonic() + seconds)
+        return FaultError(fault)
+
+    def _name_taken(self) -> Fault:
+        return Fault(
+            "NameTaken",
+            f"A {self._kind.name} named {self._owner.name} exists and does not belong to this listener. "
+            "Delete it, or give the listener another name.",
+        )
+
+    def _fault(self, error: ApiError) -> Fault | None:
+        message = f"The API server refuses the {self._kind.name}: {error.message}"
+        # An unknown field, or one of the wrong type, comes back as an internal error.
+        if error.status in (400, 413, 422) or "failed to create typed patch object" in error.message:
+            return Fault(INVALID_TEMPLATE, message)
+        return Fault("Forbidden", message) if error.status == 403 else None

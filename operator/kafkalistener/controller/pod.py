@@ -1,0 +1,170 @@
+"""Builds a listener's pod template."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from kubernetes.utils.quantity import parse_quantity
+
+from kafkalistener.api import GROUP
+from kafkalistener.api.resolve import Listener
+from kafkalistener.controller import names
+from kafkalistener.controller.kube import Body
+from kafkalistener.controller.merge import entries, invalid, merge
+from kafkalistener.snapshots.settings import METRICS_PORT, POD_NAME_VARIABLE, SETTINGS_VARIABLE
+
+APP = "app"
+CONSUMER = "consumer"
+_USER = 10001
+_HANDLER_DIRECTORY = "/handler"
+_HANDLER_ANNOTATION = f"{GROUP}/handler"
+_REQUESTS = {"cpu": "50m", "memory": "128Mi"}
+
+
+def pod_template(listener: Listener, stock_image: str, handler_digest: str | None) -> Body:
+    """Raises FaultError if the listener's `template` cannot be merged."""
+    theirs = listener.spec.template or {}
+    ours = _ours(listener, stock_image, handler_digest, _grace_seconds(listener, theirs))
+    template = merge(ours, theirs)
+    _check_protected(ours, template)
+    pod = template["spec"]
+    for container in pod["containers"][: len(ours["spec"]["containers"])]:
+        _fit_requests(container)
+    if listener.settings.http:
+        _make_app_a_sidecar(pod)
+    return template
+
+
+def _grace_seconds(listener: Listener, theirs: Body) -> int:
+    default = {"spec": {"terminationGracePeriodSeconds": int(listener.settings.grace_seconds)}}
+    seconds = merge(default, theirs)["spec"]["terminationGracePeriodSeconds"]
+    if type(seconds) is not int or seconds < 1:
+        raise invalid("template.spec.terminationGracePeriodSeconds must be a whole number, at least 1.")
+    return seconds
+
+
+def _ours(listener: Listener, stock_image: str, handler_digest: str | None, grace_seconds: int) -> Body:
+    spec = listener.spec
+    app = _container(APP, spec.image or stock_image)
+    consumer = _container(CONSUMER, stock_image) if listener.settings.http else app
+    consumer |= _consumer(listener, grace_seconds)
+    annotations = {"kubectl.kubernetes.io/default-container": APP}
+    volumes: list[Body] = [{"name": "tmp", "emptyDir": {}}]
+    if spec.handler and spec.handler.config_map:
+        annotations[_HANDLER_ANNOTATION] = handler_digest or ""
+        volumes.append({"name": "handler", "configMap": {"name": spec.handler.config_map}})
+        app["volumeMounts"].append({"name": "handler", "mountPath": _HANDLER_DIRECTORY, "readOnly": True})
+        app["workingDir"] = _HANDLER_DIRECTORY
+    return {
+        "metadata": {"labels": names.labels(listener.name), "annotations": annotations},
+        "spec": {
+            "automountServiceAccountToken": False,
+            # A Service named kafka would otherwise set KAFKA_PORT and the like in every container.
+            "enableServiceLinks": False,
+            "terminationGracePeriodSeconds": grace_seconds,
+            "securityContext": {
+                "runAsNonRoot": True,
+                "runAsUser": _USER,
+                "runAsGroup": _USER,
+                "seccompProfile": {"type": "RuntimeDefault"},
+            },
+            "containers": [app] if consumer is app else [consumer, app],
+            "volumes": volumes,
+        },
+    }
+
+
+def _container(name: str, image: str) -> Body:
+    return {
+        "name": name,
+        "image": image,
+        "resources": {"requests": dict(_REQUESTS)},
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+        "volumeMounts": [{"name": "tmp", "mountPath": "/tmp"}],
+    }
+
+
+def _consumer(listener: Listener, grace_seconds: int) -> Body:
+    settings = msgspec.structs.replace(listener.settings, grace_seconds=float(grace_seconds))
+    return {
+        "command": ["kafkalistener", "consume"],
+        "env": [
+            # The kubelet would expand $(NAME), and turn $$ into $.
+            {"name": SETTINGS_VARIABLE, "value": settings.encode().replace("$", "$$")},
+            {"name": POD_NAME_VARIABLE, "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
+        ],
+        "ports": [{"name": "metrics", "containerPort": METRICS_PORT}],
+        "startupProbe": _probe("/live", period=1, failures=300),
+        "readinessProbe": _probe("/ready", period=2, failures=3),
+        "livenessProbe": _probe("/live", period=10, failures=6),
+    }
+
+
+def _probe(path: str, *, period: int, failures: int) -> Body:
+    return {
+        "httpGet": {"path": path, "port": METRICS_PORT},
+        "periodSeconds": period,
+        "timeoutSeconds": 5,
+        "failureThreshold": failures,
+    }
+
+
+def _make_app_a_sidecar(pod: Body) -> None:
+    """A native sidecar starts before the consumer and stops after it, so it outlives the last call."""
+    app = pod["containers"].pop(1) | {"restartPolicy": "Always"}
+    pod["initContainers"] = [*entries(pod.get("initContainers", []), "template.spec.initContainers"), app]
+
+
+def _protected(template: Body, mounts_handler: bool) -> dict[str, Any]:
+    """The parts that the operator relies on or that another field sets, by what to say if they change."""
+    metadata, spec = template["metadata"], template["spec"]
+    consumer = spec["containers"][0]
+
+    def find(within: list[Body], key: str, value: str) -> Body:
+        return next(entry for entry in within if entry.get(key) == value)
+
+    parts = {
+        f"the label {names.LISTENER_LABEL}, which selects the pods": metadata["labels"][names.LISTENER_LABEL],
+        f"annotations under {GROUP}/, which are the operator's": {
+            name: value for name, value in metadata["annotations"].items() if name.startswith(f"{GROUP}/")
+        },
+        f"the image of {APP}; use spec.image": find(spec["containers"], "name", APP)["image"],
+        f"the port metrics, which is always {METRICS_PORT}": consumer["ports"][0]["containerPort"],
+    }
+    for variable in (SETTINGS_VARIABLE, POD_NAME_VARIABLE):
+        parts[f"{variable}, which comes from the spec"] = find(consumer["env"], "name", variable)
+    if mounts_handler:
+        parts[f"workingDir, the volume handler or {_HANDLER_DIRECTORY} beside handler.configMap"] = (
+            consumer.get("workingDir"),
+            find(spec["volumes"], "name", "handler"),
+            find(consumer["volumeMounts"], "mountPath", _HANDLER_DIRECTORY),
+        )
+    return parts
+
+
+def _check_protected(ours: Body, merged: Body) -> None:
+    mounts_handler = _HANDLER_ANNOTATION in ours["metadata"]["annotations"]
+    after = _protected(merged, mounts_handler)
+    for what, value in _protected(ours, mounts_handler).items():
+        if after[what] != value:
+            raise invalid(f"template cannot set {what}.")
+    for container in merged["spec"]["containers"]:
+        if not container.get("image"):
+            raise invalid(
+                f"template's container {container.get('name')!r} has no image. "
+                f"To change the container that runs your code, name it {APP}."
+            )
+
+
+def _fit_requests(container: Body) -> None:
+    """A limit below our default request would make the pod invalid."""
+    resources = container["resources"]
+    for name, request in _REQUESTS.items():
+        with suppress(KeyError, TypeError, ValueError):  # No limit, or one for the API server to refuse.
+            limit = resources["limits"][name]
+            if resources["requests"][name] == request and parse_quantity(limit) < parse_quantity(request):
+                resources["requests"][name] = limit

@@ -1,0 +1,56 @@
+"""Writes a listener's status and events."""
+
+import logging
+import time
+from math import inf
+
+from kafkalistener.api.status import Status
+from kafkalistener.controller.events import Event, events_between
+from kafkalistener.controller.kube import EVENT, LISTENER, ApiError, Kube
+from kafkalistener.controller.names import Owner
+from kafkalistener.controller.report import Report
+from kafkalistener.controller.status import build_status, conditions, worth_writing
+from kafkalistener.health.conditions import unreadable
+from kafkalistener.snapshots.faults import Fault
+
+log = logging.getLogger(__name__)
+
+
+class Reporter:
+    def __init__(self, kube: Kube, owner: Owner, status: Status) -> None:
+        self._kube = kube
+        self._owner = owner
+        self._written_at = -inf
+        self.status = status
+        """As the API server has it."""
+
+    async def report(self, report: Report) -> None:
+        before, status = self.status, build_status(report, self.status)
+        age = time.monotonic() - self._written_at
+        if worth_writing(before, status, age=age, target_delay=report.listener.target_delay):
+            await self._write(status)
+            for event in events_between(before, status, report.listener.spec.concurrency):
+                await self._post(event)
+
+    async def report_unreadable(self, generation: int, fault: Fault) -> None:
+        verdicts = conditions(unreadable(fault), generation, time.time(), self.status)
+        kept = {"replicas", "selector", "cap", "cap_reason", "latest_start", "rolled_out"}
+        status = Status(
+            observed_generation=generation, conditions=verdicts, **self.status.model_dump(include=kept)
+        )
+        if status != self.status:
+            await self._write(status)
+
+    async def _write(self, status: Status) -> None:
+        body = {"metadata": self._owner._asdict(), "status": status.written()}
+        await self._kube.apply(LISTENER, body, "status")
+        self.status, self._written_at = status, time.monotonic()
+
+    async def _post(self, event: Event) -> None:
+        extra = {"listener": str(self._owner)}
+        level = logging.WARNING if event.warning else logging.INFO
+        log.log(level, "%s: %s", event.reason, event.message, extra=extra)
+        try:
+            await self._kube.create(EVENT, event.body(self._owner, time.time()))
+        except ApiError as error:
+            log.warning("The event was refused: %s", error, extra=extra)

@@ -1,0 +1,95 @@
+"""Builds a listener's status, and says when it is worth writing."""
+
+from heapq import nlargest
+
+from kafkalistener.api.status import MOST_ENTRIES, Condition, PartitionStatus, Status, moment
+from kafkalistener.api.values import duration, seconds
+from kafkalistener.controller import names
+from kafkalistener.controller.report import Report
+from kafkalistener.health.conditions import ConditionType
+from kafkalistener.health.facts import Verdict
+from kafkalistener.health.progress import PartitionProgress
+
+FIGURES_SECONDS = 30
+_NO_FIGURES = {"lag": None, "delay": None, "worst_partitions": None}
+_LONGEST_MESSAGE = 1000
+
+
+def build_status(report: Report, before: Status) -> Status:
+    facts, journal, group = report.facts, report.journal, report.facts.group
+    return Status(
+        observed_generation=report.generation,
+        conditions=conditions(report.verdicts, report.generation, facts.now, before),
+        topics=str(facts.subscription),
+        group_id=report.listener.settings.group_id,
+        replicas=report.replicas,
+        ready_replicas=report.ready_replicas,
+        selector=f"{names.LISTENER_LABEL}={names.label_value(report.owner.name)}",
+        partitions=len(group.partitions) if group else None,
+        cap=journal.cap.pods if journal.cap else None,
+        cap_reason=journal.cap.reason if journal.cap else None,
+        lag=group.lag if group else None,
+        delay=duration(report.delay) if group else None,
+        group_state=group.state.value if group else None,
+        members=len(group.members) if group else None,
+        worst_partitions=_worst(facts.progress) or None,
+        scale_steps=journal.scale_steps or None,
+        rebalances=journal.rebalances or None,
+        latest_start=journal.latest_start,
+        offsets_expire_at=moment(journal.offsets_expiry) if journal.offsets_expiry else None,
+        rolled_out=journal.rolled_out,
+    )
+
+
+def conditions(
+    verdicts: dict[ConditionType, Verdict], generation: int, now: float, before: Status
+) -> list[Condition]:
+    built = []
+    for kind, verdict in verdicts.items():
+        old = before.condition(kind)
+        built.append(
+            Condition(
+                type=kind.value,
+                status=verdict.status,
+                reason=verdict.reason,
+                message=verdict.message[:_LONGEST_MESSAGE],
+                last_transition_time=old.last_transition_time
+                if old and old.status == verdict.status
+                else moment(now),
+                observed_generation=generation,
+            )
+        )
+    return built
+
+
+def _worst(progress: tuple[PartitionProgress, ...]) -> list[PartitionStatus]:
+    behind = (each for each in progress if each.partition.lag)
+    worst = nlargest(
+        MOST_ENTRIES, behind, key=lambda each: (bool(each.partition.failure), each.delay, each.partition.lag)
+    )
+    return [_partition_status(each) for each in worst]
+
+
+def _partition_status(progress: PartitionProgress) -> PartitionStatus:
+    partition, failure = progress.partition, progress.partition.failure
+    return PartitionStatus(
+        topic=partition.id.topic,
+        partition=partition.id.partition,
+        lag=partition.lag,
+        delay=duration(progress.delay),
+        owner=partition.owner[:253] if partition.owner else None,
+        failing_offset=failure.offset if failure else None,
+        error=failure.error if failure else None,
+    )
+
+
+def worth_writing(before: Status, status: Status, *, age: float, target_delay: float) -> bool:
+    """`age` is that of `before`."""
+    if status == before:
+        return False
+    if age >= FIGURES_SECONDS:
+        return True
+    was_late, is_late = (seconds(each.delay or "") > target_delay for each in (before, status))
+    return was_late != is_late or before.model_copy(update=_NO_FIGURES) != status.model_copy(
+        update=_NO_FIGURES
+    )

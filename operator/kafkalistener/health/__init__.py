@@ -1,0 +1,1 @@
+"""Snapshots in, verdicts out. Nothing here does I/O or reads a clock."""

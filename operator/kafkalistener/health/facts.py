@@ -1,0 +1,61 @@
+"""Everything that a verdict may rest on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from kafkalistener.health.progress import PartitionProgress
+from kafkalistener.snapshots.faults import Fault
+from kafkalistener.snapshots.group import GroupSnapshot
+from kafkalistener.snapshots.subscription import Subscription
+from kafkalistener.snapshots.workload import PodSnapshot, Rollout
+
+
+class Verdict(NamedTuple):
+    """A changed verdict is written at once, so its message holds no figure that moves with every read."""
+
+    holds: bool | None
+    reason: str
+    message: str
+
+    @property
+    def status(self) -> Literal["True", "False", "Unknown"]:
+        return "Unknown" if self.holds is None else "True" if self.holds else "False"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    now: float
+    subscription: Subscription
+    target_delay: float
+    suspended: bool = False
+    reading: GroupSnapshot | Fault | None = None
+    """None until Kafka has answered or failed to."""
+    progress: tuple[PartitionProgress, ...] = ()
+    obstacle: Fault | None = None
+    """What kept the operator from applying the spec."""
+    revision: str | None = None
+    """Of the pods that the spec asks for; None while those are held back."""
+    rolled_out: str | None = None
+    """The revision that had finished rolling out before now."""
+    rollout: Rollout | None = None
+    pods: tuple[PodSnapshot, ...] = ()
+
+    @property
+    def group(self) -> GroupSnapshot | None:
+        return self.reading if isinstance(self.reading, GroupSnapshot) else None
+
+    @cached_property
+    def current_pods(self) -> list[PodSnapshot]:
+        wanted = (pod for pod in self.pods if pod.revision == self.revision and not pod.terminating)
+        return sorted(wanted, key=lambda pod: pod.name)
+
+    @cached_property
+    def member_names(self) -> set[str]:
+        return {member.client_id for member in self.group.members} if self.group else set()
+
+
+def listing(items: Sequence[object]) -> str:
+    more = f" and {len(items) - 3} more" if len(items) > 3 else ""
+    return ", ".join(map(str, items[:3])) + more

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from contextlib import AbstractContextManager
 
 from tests.sandbox import environment, images, oci, wheels
 from tests.sandbox.cache import digest, locked
@@ -16,9 +17,13 @@ _INSTALLED = STATE / "release"
 _PATIENCE = 120
 
 
+def turn() -> AbstractContextManager[None]:
+    """Held by whoever changes the release."""
+    return locked(f"release-{digest(CHECKOUT)}", waiting_for="another change to the release")
+
+
 def refresh(*, examples: bool) -> None:
-    """Callers take turns, and each builds in its turn, so an older image never replaces a newer one."""
-    with locked(f"release-{digest(CHECKOUT)}", waiting_for="another reload"):
+    with turn():  # building too, so that an older image never replaces a newer one
         deploy(build(examples=examples))
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
+import re2
 from confluent_kafka import (
     ConsumerGroupState,
     ConsumerGroupTopicPartitions,
@@ -104,13 +105,18 @@ class Reader:
         existing: Iterable[str] = ()
         if any(query.subscription.pattern for query in queries):
             existing = self._admin.list_topics(timeout=TIMEOUT).topics
-        selected = {query: query.subscription.select(existing) for query in queries}
+        layouts: dict[GroupQuery, _Layout | Fault] = {}
+        selected = {}
+        for query in queries:
+            try:
+                selected[query] = query.subscription.select(existing)
+            except re2.error:  # The API server's check allows larger patterns than RE2 does.
+                layouts[query] = Fault("InvalidPattern", "RE2 cannot compile topicPattern. Simplify it.")
         names = sorted(set().union(*selected.values(), *(query.outputs for query in queries)))
         # Unlike a metadata request for one topic, this never creates it.
         described = (
             self._admin.describe_topics(TopicCollection(names), request_timeout=TIMEOUT) if names else {}
         )
-        layouts: dict[GroupQuery, _Layout | Fault] = {}
         for query, topics in selected.items():
             try:
                 layouts[query] = _layout(query, topics, described)

@@ -1,0 +1,54 @@
+"""The manual ack modes: which records of a partition are still to be acknowledged."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Generator, Iterable
+from concurrent.futures import Future
+from itertools import takewhile
+from typing import Any
+
+
+class Acks:
+    def __init__(self) -> None:
+        self._open: OrderedDict[int, None] = OrderedDict()
+        self._through = -1
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def __contains__(self, offset: int) -> bool:
+        return offset in self._open
+
+    @property
+    def oldest(self) -> int | None:
+        return next(iter(self._open), None)
+
+    def expect(self, offsets: Iterable[int]) -> None:
+        self._open.update(dict.fromkeys(offsets))
+
+    def mark(self, offset: int) -> None:
+        self._open.pop(offset, None)
+
+    def mark_through(self, offset: int, unhandled: Collection[int]) -> None:
+        """Records that the handler has yet to see stay open until it has."""
+        for each in list(takewhile(offset.__ge__, self._open)):
+            if each not in unhandled:
+                del self._open[each]
+        if unhandled:
+            self._through = max(self._through, offset)
+
+    def handled(self, offsets: Iterable[int]) -> None:
+        for offset in takewhile(self._through.__ge__, offsets):
+            self.mark(offset)
+
+
+class Receipt:
+    """What `record.ack()` returns. Unlike a coroutine, it need not be awaited."""
+
+    def __init__(self, confirmation: Future[None] | None = None) -> None:
+        self._confirmation = confirmation
+
+    def __await__(self) -> Generator[Any, None, None]:
+        if self._confirmation:
+            import asyncio
+
+            yield from asyncio.shield(asyncio.wrap_future(self._confirmation)).__await__()

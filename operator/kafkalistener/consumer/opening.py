@@ -1,0 +1,110 @@
+"""What a newly assigned partition needs before its first record is handled.
+
+Each step may be slow or fail while the loop has to keep polling, so they form a generator that it advances.
+"""
+
+import logging
+import time
+from collections.abc import Generator, Iterator, Mapping
+from typing import Any
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, TopicPartition
+
+from kafkalistener.consumer.dispatcher import Dispatcher
+from kafkalistener.consumer.failures import backoff
+from kafkalistener.consumer.hooks import Hooks
+from kafkalistener.consumer.partition import Partition
+from kafkalistener.kafka.consumer_errors import no_valid_offset
+from kafkalistener.snapshots.faults import Fault, FaultError
+from kafkalistener.snapshots.note import Note
+from kafkalistener.snapshots.subscription import PartitionId
+
+log = logging.getLogger(__name__)
+
+
+class Opening:
+    def __init__(
+        self, partitions: list[Partition], client: Consumer, dispatcher: Dispatcher, hooks: Hooks
+    ) -> None:
+        self._partitions = partitions
+        self._client = client
+        self._dispatcher = dispatcher
+        self._settings = dispatcher.settings
+        self._hooks = hooks
+        self._steps = self._open()
+
+    def advance(self) -> bool:
+        """Returns whether there is more to do. Raises FaultError if the partitions cannot be read."""
+        self._partitions = [each for each in self._partitions if each.owned and not each.draining]
+        return bool(self._partitions) and next(self._steps, True) is None
+
+    def _open(self) -> Iterator[None]:
+        yield from self._ask("on_assign")
+        yield  # The client applies the assignment only once its callback has returned.
+        committed: dict[PartitionId, int] = {}
+        if self._settings.on_error.lets_records_leave or self._settings.offsets_in_database:
+            committed = yield from self._read_commits()
+        if self._settings.offsets_in_database:
+            stored = _checked((yield from self._ask("stored_offsets")))
+            for partition in self._partitions:
+                yield from self._seek(partition, stored.get(partition.id, committed.get(partition.id)))
+        for partition in self._partitions:
+            self._dispatcher.open(partition)
+
+    def _ask(self, hook: str) -> Generator[None, None, Any]:
+        tries = 0
+        while True:
+            answer = self._hooks.call(hook, [partition.id for partition in self._partitions])
+            while not answer.done():
+                yield
+            if not answer.exception():
+                return answer.result()
+            tries += 1
+            yield from _pause(backoff(self._settings.on_error, tries))
+
+    def _read_commits(self) -> Generator[None, None, dict[PartitionId, int]]:
+        """Their notes carry the count of records that have left in a row, which a restart must not reset."""
+        while True:
+            try:
+                found = self._client.committed([TopicPartition(*each.id) for each in self._partitions], 2)
+                if not any(each.error for each in found):
+                    break
+            except KafkaException as error:
+                log.info("Waiting for the group's offsets: %s", error.args[0].name())
+            yield from _pause(0.2)
+        commits = {PartitionId(each.topic, each.partition): each for each in found if each.offset >= 0}
+        for partition in self._partitions:
+            if (commit := commits.get(partition.id)) and (
+                note := Note.decode(commit.metadata, commit.offset)
+            ):
+                partition.streak = note.streak
+        return {id: commit.offset for id, commit in commits.items()}
+
+    def _seek(self, partition: Partition, offset: int | None) -> Iterator[None]:
+        if offset is None and self._settings.offset_reset == "error":
+            raise FaultError(no_valid_offset(str(partition.id)))
+        while partition.owned and not partition.positioned:
+            try:
+                self._client.seek(
+                    TopicPartition(*partition.id, OFFSET_BEGINNING if offset is None else offset)
+                )
+                partition.positioned = True
+            except KafkaException:
+                yield  # It has not begun to fetch yet.
+
+
+def _pause(seconds: float) -> Iterator[None]:
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        yield
+
+
+def _checked(stored: object) -> Mapping[PartitionId, int]:
+    """A wrong shape must not pass for "nothing stored", which would repeat or skip records."""
+    if isinstance(stored, Mapping) and all(
+        isinstance(id, tuple) and list(map(type, id)) == [str, int] and type(offset) is int and offset >= 0
+        for id, offset in stored.items()
+    ):
+        return stored
+    message = "stored_offsets must return a dict from (topic, partition) to the next offset to read."
+    raise FaultError(Fault("InvalidHandler", message))

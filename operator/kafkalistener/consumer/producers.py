@@ -1,0 +1,141 @@
+"""The ways to deliver outgoing records. Each call blocks, and runs on the sink's thread."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
+
+from kafkalistener.consumer.commits import Commit
+from kafkalistener.consumer.outputs import Outgoing
+from kafkalistener.kafka.clients import Properties
+
+
+class Fenced(Exception):
+    """The transaction may or may not have committed, so only the group's offsets say where to go on."""
+
+
+class Courier(Protocol):
+    def deliver(
+        self, records: list[Outgoing], commits: Sequence[Commit], one_by_one: bool
+    ) -> KafkaError | None:
+        """Marks each record as sent or not, and returns the first error."""
+
+
+class Printer:
+    def deliver(self, records: list[Outgoing], commits: Sequence[Commit], one_by_one: bool) -> None:
+        for record in records:
+            sys.stdout.write(f"{record.topic}: key={record.key!r} value={record.value!r}\n")
+            record.report(None)
+        sys.stdout.flush()
+
+
+class Plain:
+    def __init__(self, properties: Properties) -> None:
+        self._properties = properties
+        self._producer = Producer(properties)
+
+    def deliver(
+        self, records: list[Outgoing], commits: Sequence[Commit], one_by_one: bool
+    ) -> KafkaError | None:
+        try:
+            return _produce(self._producer, records, one_by_one)
+        except KafkaException as fatal:
+            self._producer = Producer(self._properties)
+            return fatal.args[0]  # type: ignore[no-any-return]
+
+
+class Transactional:
+    group_metadata: object = None
+    """The poll loop keeps this fresh. By it the broker refuses a member that has lost its partitions."""
+
+    def __init__(self, properties: Properties) -> None:
+        self._properties = properties
+        self._producer = Producer(properties)
+        self._initialised = False
+
+    def deliver(
+        self, records: list[Outgoing], commits: Sequence[Commit], one_by_one: bool
+    ) -> KafkaError | None:
+        # In this order: metadata from after a rejoin would vouch for work on a partition that was lost.
+        membership = self.group_metadata
+        if not all(commit.partition.owned for commit in commits):
+            return KafkaError(KafkaError._ASSIGNMENT_LOST)
+        try:
+            if not self._initialised:
+                _until_answered(self._producer.init_transactions)
+                self._initialised = True
+            if error := self._transact(records, commits, membership, one_by_one):
+                for record in records:
+                    record.sent = False
+                _until_answered(self._producer.abort_transaction)
+            return error
+        except KafkaException as fatal:
+            initialised, self._initialised = self._initialised, False
+            self._producer = Producer(self._properties)
+            if initialised:
+                raise Fenced(fatal.args[0].name()) from None
+            return fatal.args[0]  # type: ignore[no-any-return]
+
+    def _transact(
+        self, records: list[Outgoing], commits: Sequence[Commit], membership: object, one_by_one: bool
+    ) -> KafkaError | None:
+        producer = self._producer
+        offsets = [TopicPartition(*each.partition.id, each.offset, each.note) for each in commits]
+        producer.begin_transaction()
+        if error := _produce(producer, records, one_by_one):
+            return error
+        try:
+            _until_answered(
+                lambda timeout: producer.send_offsets_to_transaction(offsets, membership, timeout)
+            )
+            _until_answered(producer.commit_transaction)
+        except KafkaException as failure:
+            if not failure.args[0].txn_requires_abort():
+                raise
+            return failure.args[0]  # type: ignore[no-any-return]
+        return None
+
+
+def _produce(producer: Producer, records: list[Outgoing], one_by_one: bool) -> KafkaError | None:
+    """Raises if the producer is beyond use."""
+    for record in records:
+        record.error = None
+    for record in records:
+        _enqueue(producer, record)
+        if one_by_one:
+            producer.flush()
+        if record.error:
+            break
+    producer.flush()
+    return next((record.error for record in records if record.error), None)
+
+
+def _enqueue(producer: Producer, record: Outgoing) -> None:
+    while True:
+        with contextlib.suppress(BufferError):
+            try:
+                producer.produce(
+                    record.topic,
+                    record.value,
+                    record.key,
+                    headers=[*record.headers],
+                    on_delivery=record.report,
+                )
+            except KafkaException as refusal:
+                if refusal.args[0].code() in (KafkaError._FATAL, KafkaError._FENCED):
+                    raise
+                record.report(refusal.args[0])
+            return
+        producer.flush()
+
+
+def _until_answered(call: Callable[[float], object]) -> None:
+    while True:
+        try:
+            call(10)
+            return
+        except KafkaException as error:
+            if not error.args[0].retriable():
+                raise

@@ -1,5 +1,6 @@
 """Runs `kafkalistener run` as a user does, on a manifest and a handler in a directory of their own."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -7,14 +8,27 @@ import signal
 import subprocess
 import sys
 import textwrap
+from http.client import HTTPConnection
 from pathlib import Path
 
 import yaml
+from prometheus_client.parser import text_string_to_metric_families
 
+from tests.sandbox.processes import free_port
 from tests.support import eventually, unique
 
 COMMAND = Path(sys.executable).with_name("kafkalistener")
 PRELUDE = "from kafkalistener import *\nfrom probe import *\n"
+
+
+def _get(port, path):
+    with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=10)) as connection:
+        try:
+            connection.request("GET", path)
+        except ConnectionRefusedError:
+            return None, ""
+        response = connection.getresponse()
+        return response.status, response.read().decode()
 
 
 class Process:
@@ -59,15 +73,15 @@ class Process:
 class Listener:
     """A manifest with its own topic and group. The handler reports through `probe.py`."""
 
-    def __init__(self, kafka, directory, handler, partition_count=1, **spec):
+    def __init__(self, kafka, directory, source, partition_count=1, **spec):
         self.kafka = kafka
         self.directory = directory
         self.processes = []
         directory.mkdir()
         shutil.copy(Path(__file__).with_name("probe.py"), directory)
         self.spec = {"bootstrapServers": kafka.bootstrap, "groupId": unique("group")}
-        if handler is not None:
-            (directory / "app.py").write_text(PRELUDE + textwrap.dedent(handler))
+        if source is not None:
+            (directory / "app.py").write_text(PRELUDE + textwrap.dedent(source))
             self.spec["handler"] = {"python": "app:handle"}
         if not spec.keys() & {"topic", "topics", "topicPattern", "topicPartitions"}:
             self.spec["topic"] = kafka.topic(partition_count)
@@ -138,6 +152,25 @@ class Listener:
             return commit
 
         return eventually(noted, f"a note of {finished} handled").offset
+
+    @staticmethod
+    def free_port():
+        return free_port("127.0.0.1")
+
+    @staticmethod
+    def probe(port, path):
+        return _get(port, path)[0]
+
+    @staticmethod
+    def metrics(port):
+        """By the name without its prefix, followed by the label values."""
+        samples = (
+            s for family in text_string_to_metric_families(_get(port, "/metrics")[1]) for s in family.samples
+        )
+        return {
+            " ".join([s.name.removeprefix("kafkalistener_consumer_"), *s.labels.values()]): s.value
+            for s in samples
+        }
 
     def close(self):
         for process in self.processes:

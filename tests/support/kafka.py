@@ -32,7 +32,8 @@ class Kafka:
     def topic(self, partitions=1, name=None, config=None):
         """Creates a topic, and returns its name once it can be read."""
         name = name or unique("topic")
-        self.admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[name].result()
+        config = {"retention.ms": "-1"} | (config or {})  # Some tests send old timestamps.
+        self.admin.create_topics([NewTopic(name, partitions, 1, config=config)])[name].result()
         self._await_partitions(name, partitions)
         return name
 
@@ -57,7 +58,7 @@ class Kafka:
                 topic, on_delivery=lambda error, _: error and errors.append(error), **record
             )
         assert self.producer.flush(60) == 0
-        assert not errors
+        assert not errors, errors[0]
 
     def ends(self, topic):
         described = self.admin.describe_topics(TopicCollection([topic]))[topic].result()

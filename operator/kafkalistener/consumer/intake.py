@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import filterfalse, groupby
+from typing import cast
 
 from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 
@@ -82,27 +83,31 @@ class Intake:
 
     def _sort(self, messages: list[Message]) -> None:
         # Each pass runs in C. A line of Python per message would cost as much as decoding it.
-        for error, alike in groupby(messages, Message.error):
-            if error is not None:
-                for event in alike:
-                    self._note_event(event, error)
-                continue
-            for topic, of_topic in groupby(alike, Message.topic):
-                for number, run in groupby(of_topic, Message.partition):
-                    if partition := self._reading(topic, number):
-                        self._dispatcher.add(partition, list(run))
-                        self._touched[partition] = None
+        events = list(filter(Message.error, messages))
+        ends = [event for event in events if self._is_end(event)]
+        for topic, of_topic in groupby(
+            filterfalse(Message.error, messages) if events else messages, Message.topic
+        ):
+            for number, run in groupby(of_topic, Message.partition):
+                if partition := self._reading(topic, number):
+                    self._dispatcher.add(partition, list(run))
+                    self._touched[partition] = None
+        for end in ends:
+            if partition := self._reading(end.topic(), end.partition()):
+                self._dispatcher.reach_end(partition, end.offset() or 0)
 
     def _reading(self, topic: str | None, number: int | None) -> Partition | None:
         partition: Partition | None = self._dispatcher.partitions.get((topic, number))  # type: ignore[call-overload]
         return partition if partition and partition.positioned and not self._broken else None
 
-    def _note_event(self, event: Message, error: KafkaError) -> None:
+    def _is_end(self, event: Message) -> bool:
+        """Deals with it, if it is an error instead."""
+        error = cast(KafkaError, event.error())
         if error.code() == KafkaError._PARTITION_EOF:
-            if partition := self._reading(event.topic(), event.partition()):
-                self._dispatcher.reach_end(partition, event.offset() or 0)
-        elif fault := fatal_fault(error, f"{event.topic()}-{event.partition()}"):
+            return True
+        if fault := fatal_fault(error, f"{event.topic()}-{event.partition()}"):
             self._broken = True  # The client would read on past what it could not deliver.
             self._lifecycle.fail(FaultError(fault))
         else:
             log.warning("Kafka: %s", error.str())
+        return False

@@ -54,6 +54,8 @@ class Membership:
 
     def tick(self) -> None:
         self.subscriber.tick()
+        if not self._lifecycle.ready:
+            self._lifecycle.ready = self.subscriber.joined_empty_handed()
         try:
             self.openings = [opening for opening in self.openings if opening.advance()]
         except FaultError as error:

@@ -95,7 +95,7 @@ class Partition:
 
     def reach_end(self, offset: int) -> None:
         """What lies between the last record and the end is transaction markers or gaps."""
-        self.caught_up = True
+        self.caught_up = offset >= self.read_to
         self.read_to = max(self.read_to, offset)
 
     def settle(self, turn: Turn) -> None:

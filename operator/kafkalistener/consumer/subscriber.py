@@ -1,22 +1,49 @@
-"""Keeps the client subscribed to the right topics, and turns its assignments into the partitions to read."""
+"""Keeps the client subscribed to the right topics, and asks the broker what the client does not say."""
 
 import logging
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import cached_property
+from typing import Any
 
 from confluent_kafka import Consumer, ConsumerGroupState, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient
 
+from kafkalistener.consumer.workers import Workers
 from kafkalistener.kafka import clients
 from kafkalistener.snapshots.settings import ConsumerSettings
 from kafkalistener.snapshots.subscription import PartitionId
 
 _PATTERN_SECONDS = 10.0
+_IMPATIENT_SECONDS = 1.0
 _TIMEOUT = 4.0
 Callback = Callable[[Consumer, list[TopicPartition]], None]
 log = logging.getLogger(__name__)
+
+
+class _Question:
+    """Asked again and again on a thread of its own, so that a silent broker never holds up a poll."""
+
+    def __init__(self, ask: Callable[[], Any], asked_at: float) -> None:
+        self._ask = ask
+        self._asked_at = asked_at
+        self._thread: Workers | None = None
+        self._pending: Future[Any] | None = None
+
+    def answer(self, every: float) -> Any:
+        """None, unless a new one has come."""
+        if self._pending and self._pending.done():
+            answered, self._pending = self._pending, None
+            try:
+                return answered.result()
+            except KafkaException as error:
+                log.info("Kafka answered %s; asking again", error.args[0].name())
+        elif not self._pending and time.monotonic() - self._asked_at > every:
+            self._thread = self._thread or Workers()
+            self._asked_at, self._pending = time.monotonic(), self._thread.call(self._ask)
+        return None
 
 
 class Subscriber:
@@ -25,15 +52,15 @@ class Subscriber:
     ) -> None:
         self._client = client
         self._settings = settings
+        self._client_id = client_id
         self._subscription = subscription = settings.subscription
         self._callbacks = callbacks
         self._topics: list[str] = []
-        self._listing: Future[list[str] | None] | None = None
-        self._listed_at = -math.inf
+        self._matches = _Question(
+            lambda: subscription.select(self._admin.list_topics(timeout=_TIMEOUT).topics), -math.inf
+        )
+        self._group = _Question(self._describe_group, time.monotonic())
         self.must_rejoin = False
-        if subscription.pattern or subscription.partitions:
-            self._admin = AdminClient(clients.connection(settings.brokers, client_id))
-            self._background = ThreadPoolExecutor(1, "topics")
         if not subscription.pattern:
             self._subscribe(list(subscription.topics))
 
@@ -42,17 +69,17 @@ class Subscriber:
             self.must_rejoin = False
             self._client.unsubscribe()
             self._subscribe(self._topics)
-        if not self._subscription.pattern:
-            return
-        if self._listing and self._listing.done():
-            topics, self._listing = self._listing.result(), None
+        if self._subscription.pattern:
+            topics = self._matches.answer(_PATTERN_SECONDS if self._topics else _IMPATIENT_SECONDS)
             if topics is not None and topics != self._topics:
                 self._subscribe(topics)
-        elif not self._listing and time.monotonic() - self._listed_at > (
-            _PATTERN_SECONDS if self._topics else 1
-        ):
-            self._listed_at = time.monotonic()
-            self._listing = self._background.submit(self._matching_topics)
+
+    def joined_empty_handed(self) -> bool:
+        """Under KIP-848 such a member gets no callback, and a rollout would wait for it for ever."""
+        group = (
+            self._group.answer(_IMPATIENT_SECONDS) if self._settings.group_protocol == "consumer" else None
+        )
+        return bool(group) and self._client.memberid() in (member.member_id for member in group.members)
 
     def share(self, assigned: list[TopicPartition]) -> list[PartitionId]:
         """With `topicPartitions`, each member takes its share of the list, whatever the assignor dealt it.
@@ -61,11 +88,8 @@ class Subscriber:
         """
         if not self._subscription.partitions:
             return [PartitionId(each.topic, each.partition) for each in assigned]
-        group_id = self._settings.group_id
         try:
-            group = self._admin.describe_consumer_groups([group_id], request_timeout=_TIMEOUT)[
-                group_id
-            ].result()
+            group = self._describe_group()
         except KafkaException as error:
             log.warning("Cannot read the group's members (%s); joining again", error.args[0].name())
             self.must_rejoin = True
@@ -82,9 +106,10 @@ class Subscriber:
         else:
             self._client.unsubscribe()
 
-    def _matching_topics(self) -> list[str] | None:
-        try:
-            return self._subscription.select(self._admin.list_topics(timeout=_TIMEOUT).topics)
-        except KafkaException as error:
-            log.warning("Cannot list the topics: %s", error.args[0].name())
-            return None
+    @cached_property
+    def _admin(self) -> AdminClient:
+        return AdminClient(clients.connection(self._settings.brokers, self._client_id))
+
+    def _describe_group(self) -> Any:
+        group_id = self._settings.group_id
+        return self._admin.describe_consumer_groups([group_id], request_timeout=_TIMEOUT)[group_id].result()

@@ -10,10 +10,13 @@ from kafkalistener.controller.names import Owner
 from kafkalistener.controller.objects import ChildObject
 from kafkalistener.snapshots.faults import Fault, FaultError
 
-_NAME_CHECK_SECONDS = 5
+_RECHECK_SECONDS = 5
 _REFUSAL_SECONDS = 60
 # An apply that creates ignores the version, and one that finds an object fails on it: no object has this one.
 _ONLY_IF_ABSENT = {"resourceVersion": "1"}
+_REFUSED = "ApplyRefused"
+# An unknown field, a wrong type or a bad quantity comes back as an internal error.
+_UNPARSABLE = ("failed to create typed patch object", "failed to convert new object")
 
 
 class ListenerGone(Exception):
@@ -55,7 +58,7 @@ class Child:
         if live and live.deleting:
             return
         if live and live.controller_uid != self._owner.uid:
-            raise self._refused(wanted, self._name_taken(), _NAME_CHECK_SECONDS)
+            raise self._refused(wanted, self._name_taken(), _RECHECK_SECONDS)
         body = wanted.body()
         body["metadata"] |= {"uid": live.uid} if live else _ONLY_IF_ABSENT
         try:
@@ -63,8 +66,12 @@ class Child:
         except ApiError as error:
             if error.status == 409 or "metadata.uid" in error.message:
                 self._family.children.pop(self._kind, None)  # It is not the object that the cache shows.
-            elif fault := self._fault(error):
-                raise self._refused(wanted, fault, _REFUSAL_SECONDS) from None
+            elif reason := _reason_for(error):
+                fault = Fault(reason, f"The API server refuses the {self._kind.name}: {error.message}")
+                may_pass = reason == _REFUSED and error.status == 500
+                raise self._refused(
+                    wanted, fault, _RECHECK_SECONDS if may_pass else _REFUSAL_SECONDS
+                ) from None
             raise
         self._family.put_child(self._kind, applied)
         self._applied = (wanted, applied.state)
@@ -91,9 +98,9 @@ class Child:
             "Delete it, or give the listener another name.",
         )
 
-    def _fault(self, error: ApiError) -> Fault | None:
-        message = f"The API server refuses the {self._kind.name}: {error.message}"
-        # An unknown field, or one of the wrong type, comes back as an internal error.
-        if error.status in (400, 413, 422) or "failed to create typed patch object" in error.message:
-            return Fault(INVALID_TEMPLATE, message)
-        return Fault("Forbidden", message) if error.status == 403 else None
+
+def _reason_for(error: ApiError) -> str | None:
+    """None for an error that says nothing about the object, such as an overloaded API server's."""
+    if error.status in (400, 413, 422) or error.message.startswith(_UNPARSABLE):
+        return INVALID_TEMPLATE
+    return _REFUSED if error.status in (403, 500) else None

@@ -68,6 +68,7 @@ class Reader:
         # The callback has no reference to self, so that dropping the reader closes the client.
         properties = clients.connection(brokers, "kafkalistener-operator")
         properties["error_cb"] = self._connection_errors.append
+        properties["log_level"] = 2  # It would log each attempt to connect. A fault is logged once.
         self._admin = AdminClient(properties)
 
     def read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:

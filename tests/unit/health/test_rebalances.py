@@ -31,6 +31,10 @@ def test_unsettled_states_make_one_rebalance_with_its_duration():
     ) == [SeenRebalance(time=6, seconds=4, members=2, joined=1, left=0)]
 
 
+def test_one_that_is_under_way_at_the_first_read_counts():
+    assert len(seen((GroupState.PREPARING, {"a": []}), (STABLE, {"a": [0]}))) == 1
+
+
 def test_one_that_ends_as_it_began_still_counts():
     assert len(seen((STABLE, {"a": [0]}), (GroupState.RECONCILING, {"a": []}), (STABLE, {"a": [0]}))) == 1
 

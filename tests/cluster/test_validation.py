@@ -1,0 +1,115 @@
+"""The API server and `kafkalistener validate` give the same verdicts."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from tests.cluster.user import Listener, manifest
+
+PYTHON = {"python": "billing.orders:handle"}
+HTTP = {"handler": {"http": {"port": 8080}}, "image": "app:1"}
+GOOD = [
+    {},
+    {"bootstrapServers": "PLAINTEXT://a:1, b ,[::1]:9092"},
+    {"topic": None, "topics": ["a", "b"], "assignor": "range"},
+    {"topic": None, "topicPattern": r"orders\.(eu|us)", "groupProtocol": "consumer"},
+    {
+        "topic": None,
+        "topicPartitions": [{"topic": "a", "partitions": "0-3, 7"}, {"topic": "b", "partitions": 2}],
+    },
+    {"partitions": 12, "concurrency": 2, "scaling": {"maxReplicas": 2, "targetDelay": "1m30s"}},
+    {"ackMode": "manual-immediate"},
+    {"ackMode": "count_time", "ackCount": 10, "ackTime": "500ms"},
+    {"config": {"fetch.min.bytes": 1024, "check.crcs": "true"}},
+    {"handler": PYTHON | {"configMap": "code"}, "suspend": True, "autoOffsetReset": "latest"},
+    {"handler": PYTHON, "delivery": "ExactlyOnce", "outputTopic": "receipts"},
+    {"handler": PYTHON, "onError": {"skip": True, "backoff": "90s", "maxBackoff": "2m"}},
+    HTTP | {"ordering": "Key", "maxInFlight": 8},
+    {"template": {"spec": {"nodeSelector": {"disk": "ssd"}}}},
+]
+# Each with words that both must say.
+BAD = [
+    ({"bootstrapServers": None}, "bootstrapServers"),
+    ({"bootstrapServers": "a:99999"}, "host:port"),
+    ({"topic": None}, "exactly one of topic"),
+    ({"topics": ["b"]}, "exactly one of topic"),
+    ({"topic": "a b"}, "spec.topic"),
+    ({"topic": None, "topics": []}, "spec.topics"),
+    ({"topic": None, "topicPattern": "(?=a)"}, "RE2"),
+    ({"topic": None, "topics": ["a"], "partitions": 2}, "partitions goes with topic"),
+    ({"topic": None, "topicPartitions": [{"topic": "a", "partitions": "one"}]}, "partitions"),
+    ({"topic": None, "topicPartitions": [{"topic": "a", "partitions": -1}]}, "partitions"),
+    (
+        {"topic": None, "topicPartitions": [{"topic": "a", "partitions": 0}], "groupProtocol": "consumer"},
+        "classic",
+    ),
+    ({"groupProtocol": "consumer", "assignor": "range"}, "remove assignor"),
+    ({"concurrency": 0}, "suspend: true"),
+    ({"concurrency": "2"}, "spec.concurrency"),
+    ({"concurrency": 3, "scaling": {"maxReplicas": 2}}, "above scaling.maxReplicas"),
+    ({"scaling": {"targetDelay": "0s"}}, "longer than zero"),
+    ({"scaling": {"targetDelay": "30"}}, "targetDelay"),
+    ({"ackMode": "SOMETIMES"}, "spec.ackMode"),
+    ({"ackCount": 5}, "ackCount needs ackMode"),
+    ({"ackMode": "COUNT", "ackTime": "1s"}, "ackTime needs ackMode"),
+    ({"image": "app:1"}, "image needs a handler"),
+    ({"handler": {"python": "billing.py"}}, "module:name"),
+    ({"handler": {}}, "exactly one of python"),
+    ({"config": {"group.id": "x"}}, "use groupId"),
+    ({"config": {"enable.auto.commit": "true"}}, "use ackMode"),
+    ({"config": {"check.crcs": True}}, "check.crcs"),
+    ({"concurency": 2}, "concurency"),
+    ({"handler": PYTHON, "outputTopic": "orders"}, "its own outputTopic"),
+    (
+        {
+            "topic": None,
+            "topicPattern": "orders.*",
+            "handler": PYTHON,
+            "onError": {"deadLetterTopic": "orders.dlt"},
+        },
+        "its own onError.deadLetterTopic",
+    ),
+    ({"handler": PYTHON, "onError": {"backoff": "2m", "maxBackoff": "90s"}}, "longer than maxBackoff"),
+    ({"handler": PYTHON, "delivery": "AtMostOnce", "ackMode": "BATCH"}, "AtLeastOnce only"),
+    (HTTP | {"ackMode": "MANUAL"}, "not manual"),
+]
+
+
+def verdicts(tmp_path, cases):
+    """What each of the two says is wrong with each case, asking once for all of them."""
+    files = []
+    for number, fields in enumerate(cases):
+        files.append(tmp_path / f"case-{number:02}.json")
+        spec = {"bootstrapServers": "kafka:9092", "topic": "orders"} | fields
+        written = {name: value for name, value in spec.items() if value is not None}
+        files[-1].write_text(json.dumps(manifest(files[-1].stem, written)))
+    for command in (
+        ["kubectl", "create", "--dry-run=server", f"--filename={tmp_path}"],
+        ["kafkalistener", "validate", *files],
+    ):
+        done = subprocess.run(command, capture_output=True, text=True)
+        complaints = dict(zip(*[iter(re.split(r"(case-\d+)\.json", done.stderr)[1:])] * 2, strict=True))
+        yield command[0], done.returncode, [complaints.get(file.stem, "") for file in files]
+
+
+def test_both_accept_good_manifests(tmp_path):
+    for tool, code, complaints in verdicts(tmp_path, GOOD):
+        assert (code, "".join(complaints)) == (0, ""), tool
+
+
+def test_both_refuse_bad_manifests_and_say_what_to_change(tmp_path):
+    for tool, code, complaints in verdicts(tmp_path, [fields for fields, _ in BAD]):
+        assert code == 1
+        unmet = [(case, said) for case, said in zip(BAD, complaints, strict=True) if case[1] not in said]
+        assert unmet == [], tool
+
+
+def test_the_group_cannot_change_and_a_new_listener_is_not_yet_observed(namespace):
+    body = manifest("orders", {"bootstrapServers": "kafka:9092", "topic": "orders", "suspend": True})
+    created = json.loads(namespace.kubectl("create", "--filename=-", "--output=json", stdin=json.dumps(body)))
+    assert created["status"] == {"observedGeneration": -1}
+    assert created["spec"] == body["spec"] | {"concurrency": 1}, "no other default is written into the spec"
+    with pytest.raises(AssertionError, match="groupId is immutable"):
+        Listener(namespace, "orders").edit(groupId="another")

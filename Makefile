@@ -21,7 +21,7 @@ help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 demo: $(VENV) ## Show a listener scaling on lag, on real Kafka and Kubernetes
-	$(SANDBOX) run -- python -m tests.demo
+	$(SANDBOX) run --no-examples -- python -m tests.demo
 
 test: lint ## Run lint, types and every test tier
 	$(BIN)/pytest tests/unit

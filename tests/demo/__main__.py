@@ -31,7 +31,7 @@ def _burst(stage: Stage, ledger: Ledger, records: int) -> list[Size]:
     """Sends the records and shows the lag until it is gone, or has stopped moving."""
     print(f"\nSending {records} records, {_RECORDS_PER_SECOND} a second.\n")
     print(f" time   sent  handled    lag {'':{_BAR}} {stage.unit} (ready/wanted)")
-    sizes: list[Size] = []
+    sizes = [stage.size()]
     start = moved = time.monotonic()
     lag = 0
     while (ledger.sent < records or lag) and time.monotonic() - moved < _PATIENCE:
@@ -69,7 +69,7 @@ def _demonstrate(manifest: Path, records: int | None) -> None:
 
     most_wanted, most_ready = max(size.wanted for size in sizes), max(size.ready for size in sizes)
     if stage.scales:
-        print(f"\nPods grew from {sizes[0].ready} to {most_ready}, for {partitions} partitions.")
+        print(f"\nPods grew from {sizes[0].wanted} to {most_ready}, for {partitions} partitions.")
     print(f"\nsent {tally.sent}, handled {tally.handled}, lost {tally.lost}, repeated {tally.repeated}")
     if lag:
         raise DemoFailed(f"the lag stayed at {lag} for {_PATIENCE} s.")

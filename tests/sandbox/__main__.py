@@ -21,38 +21,39 @@ def _parser() -> argparse.ArgumentParser:
     )
     for verb in (up, run):
         verb.add_argument("--kafka-only", action="store_true", help="the broker alone, which needs no root")
+    run.add_argument("--no-examples", action="store_true", help="do not build the examples' images")
     run.add_argument("command", nargs="+", metavar="COMMAND", help="the command, after --")
     verbs.add_parser("reload", help="rebuild the stock image and upgrade the chart, if their inputs changed")
     verbs.add_parser("down", help="stop the sandbox and remove its state")
     return parser
 
 
-def _reuse(kafka_only: bool) -> None:
+def _reuse(kafka_only: bool, *, examples: bool) -> None:
     say("Using the sandbox that is up")
     if not kafka_only:
-        lifecycle.reload(examples=True)
+        lifecycle.reload(examples=examples)
         if reason := environment.read().get(environment.NO_CLUSTER):
             say(f"{reason} For a cluster, stop it first with `make down`.")
 
 
 def _up(kafka_only: bool) -> None:
     if lifecycle.is_up():
-        _reuse(kafka_only)
+        _reuse(kafka_only, examples=True)
         return
     if not kafka_only and (reason := tools.why_no_cluster()):
         raise SandboxError(f"{reason} `python -m tests.sandbox up --kafka-only` starts the broker alone.")
-    with lifecycle.started(_ASKED_FOR_KAFKA if kafka_only else None, stay=True):
+    with lifecycle.started(_ASKED_FOR_KAFKA if kafka_only else None, stay=True, examples=True):
         say("Run commands in it with `.sandbox/enter COMMAND`, and stop it with `make down`")
 
 
-def _run(command: list[str], kafka_only: bool) -> int:
+def _run(command: list[str], kafka_only: bool, *, examples: bool) -> int:
     if lifecycle.is_up():
-        _reuse(kafka_only)
+        _reuse(kafka_only, examples=examples)
         return _call(command)
     reason = _ASKED_FOR_KAFKA if kafka_only else tools.why_no_cluster()
     if reason and not kafka_only:
         say(f"{reason} Running with Kafka alone.")
-    with lifecycle.started(reason, stay=False):
+    with lifecycle.started(reason, stay=False, examples=examples):
         return _call(command)
 
 
@@ -80,7 +81,7 @@ def main() -> int:
             return _call(arguments.command)
         raise SandboxError(f"Run `{arguments.verb}` outside the sandbox.")
     if arguments.verb == "run":
-        return _run(arguments.command, arguments.kafka_only)
+        return _run(arguments.command, arguments.kafka_only, examples=not arguments.no_examples)
     if arguments.verb == "up":
         _up(arguments.kafka_only)
     elif arguments.verb == "down":

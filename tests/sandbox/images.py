@@ -25,13 +25,16 @@ def stock() -> str:
     return _dockerfile("kafkalistener", [CHECKOUT / "Dockerfile", *inputs], _base())
 
 
-def examples(base: str) -> dict[str, str]:
-    """Each examples/*/Dockerfile built on `base`, by the variable that carries its reference."""
-    directories = sorted(dockerfile.parent for dockerfile in CHECKOUT.glob("examples/*/Dockerfile"))
-    return {
-        f"EXAMPLE_IMAGE_{each.name.upper().replace('-', '_')}": _dockerfile(each.name, _contents(each), base)
-        for each in directories
-    }
+def examples(stock: str) -> dict[str, str]:
+    """Each examples/*/Dockerfile, by the variable that carries its reference."""
+    references = {}
+    for dockerfile in sorted(CHECKOUT.glob("examples/*/Dockerfile")):
+        name = dockerfile.parent.name
+        # One that does not need the stock image is not built again each time that changes.
+        base = stock if "BASE=kafkalistener" in dockerfile.read_text() else _base()
+        inputs = [path for path in dockerfile.parent.iterdir() if path.name != "__pycache__"]
+        references[f"EXAMPLE_IMAGE_{name.upper().replace('-', '_')}"] = _dockerfile(name, inputs, base)
+    return references
 
 
 def pause() -> str:
@@ -50,10 +53,6 @@ def fingerprint(directory: Path) -> str:
     """A hash of the files under this directory."""
     files = sorted(file for file in directory.rglob("*") if file.is_file())
     return digest([(str(file.relative_to(directory)), file.read_bytes()) for file in files])
-
-
-def _contents(directory: Path) -> list[Path]:
-    return [path for path in directory.iterdir() if path.name != "__pycache__"]
 
 
 def _dockerfile(name: str, inputs: Iterable[Path], base: str) -> str:

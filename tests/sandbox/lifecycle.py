@@ -49,7 +49,7 @@ def reload(*, examples: bool) -> None:
 
 
 @contextlib.contextmanager
-def started(no_cluster: str | None, *, stay: bool) -> Iterator[None]:
+def started(no_cluster: str | None, *, stay: bool, examples: bool) -> Iterator[None]:
     """Start a sandbox, of Kafka alone if given a reason. Unless it is to stay, it ends with the block."""
     with contextlib.ExitStack() as stack:
         with _lock() as lock:
@@ -75,7 +75,7 @@ def started(no_cluster: str | None, *, stay: bool) -> Iterator[None]:
                 start_new_session=True,
             )
         try:
-            references = None if no_cluster else release.build(examples=True)
+            references = None if no_cluster else release.build(examples=examples)
             _wait_until_ready(process, progress)
             if references:
                 release.deploy(references)

@@ -37,6 +37,7 @@ APT_UNPACKED = ("busybox-static", "containerd", "prometheus")
 
 BASE_SUITE = "bookworm"
 BASE_PACKAGES = (
+    "apt",
     "ca-certificates",
     "libstdc++6",
     "netbase",

@@ -31,8 +31,6 @@ def build(*, examples: bool) -> dict[str, str]:
     """Build what is out of date, and return the references by the variables that carry them."""
     images.pause()
     stock = images.stock()
-    if examples:
-        wheels.directory()
     return {"KAFKALISTENER_IMAGE": stock} | (images.examples(stock) if examples else {})
 
 

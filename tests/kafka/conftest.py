@@ -9,8 +9,8 @@ def listener(kafka, tmp_path):
     """Makes listeners, and ends their consumers after the test."""
     made = []
 
-    def make(handler, partition_count=1, kafka=kafka, **spec):
-        made.append(Listener(kafka, tmp_path / unique("listener"), handler, partition_count, **spec))
+    def make(source, partition_count=1, kafka=kafka, **spec):
+        made.append(Listener(kafka, tmp_path / unique("listener"), source, partition_count, **spec))
         return made[-1]
 
     yield make

@@ -44,7 +44,7 @@ class Process:
     def log(self):
         return self._log.read_text()
 
-    def says(self, text, times=1, timeout=60):
+    def says(self, text, times=1, timeout=60, interval=0.05):
         def said():
             running = self.popen.poll() is None
             log = self.log
@@ -52,7 +52,7 @@ class Process:
                 raise RuntimeError(f"It exited without saying {text!r}:\n{log}")
             return log.count(text) >= times
 
-        eventually(said, f"the log says {text!r}", timeout)
+        eventually(said, f"the log says {text!r}", timeout, interval)
 
     def exit_code(self, timeout=60):
         return self.popen.wait(timeout)

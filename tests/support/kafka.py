@@ -17,6 +17,24 @@ from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSp
 
 from tests.support import eventually, unique
 
+_COORDINATOR_AWAY = (
+    KafkaError.NOT_COORDINATOR,
+    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+    KafkaError.COORDINATOR_NOT_AVAILABLE,
+    KafkaError._TRANSPORT,
+)
+
+
+def _answer(ask):
+    """A broker that has just started takes a moment to load its groups."""
+
+    def answered():
+        error = (future := ask()).exception()
+        assert not (error and error.args[0].code() in _COORDINATOR_AWAY), error
+        return future
+
+    return eventually(answered, "the group's coordinator answers").result()
+
 
 class Kafka:
     def __init__(self, bootstrap):
@@ -40,6 +58,10 @@ class Kafka:
     def grow(self, topic, partitions):
         self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
         self._await_partitions(topic, partitions)
+
+    def delete(self, *topics):
+        for topic in topics:
+            self.admin.delete_topics([topic])[topic].result()
 
     def topics(self):
         return set(self.admin.list_topics(timeout=10).topics)
@@ -68,7 +90,7 @@ class Kafka:
     def commits(self, group):
         """Each committed TopicPartition, with its offset and metadata."""
         request = [ConsumerGroupTopicPartitions(group)]
-        found = self.admin.list_consumer_group_offsets(request)[group].result().topic_partitions
+        found = _answer(lambda: self.admin.list_consumer_group_offsets(request)[group]).topic_partitions
         return [each for each in found or () if each.offset >= 0]
 
     def committed(self, group, topic):
@@ -77,7 +99,7 @@ class Kafka:
     def members(self, group):
         """Each member's partitions, if the group is stable."""
         try:
-            description = self.admin.describe_consumer_groups([group])[group].result()
+            description = _answer(lambda: self.admin.describe_consumer_groups([group])[group])
         except KafkaException as error:
             if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
                 raise

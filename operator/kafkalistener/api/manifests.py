@@ -20,9 +20,21 @@ class InvalidManifest(Exception):
     pass
 
 
+class _Loader(yaml.CSafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """YAML libraries let the last of two equal keys win, which hides a slip."""
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
+                if key.value in seen:
+                    raise InvalidManifest(f"line {key.start_mark.line + 1}: {key.value} is written twice")
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
 def documents(content: bytes) -> Iterator[dict[str, Any]]:
     try:
-        for document in yaml.load_all(content, yaml.CSafeLoader):
+        for document in yaml.load_all(content, _Loader):
             if isinstance(document, dict):
                 yield from document.get("items") or () if document.get("kind") == "List" else [document]
     except yaml.YAMLError as error:

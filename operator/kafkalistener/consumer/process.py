@@ -95,7 +95,11 @@ def _run(
         ) from None
     gc.freeze()  # Or each full collection would walk everything that was imported.
     log.info("Reading %s as group %s", settings.subscription, settings.group_id)
-    loop.run()
+    try:
+        loop.run()
+    except BaseException as error:
+        lifecycle.fail(error)
+        loop.dispatcher.drop(list(loop.dispatcher.partitions.values()))  # Its offsets cannot be trusted.
     loop.close()
     hooks.call("on_stop")
     lifecycle.wait(hooks.tick, lambda: math.inf)

@@ -79,7 +79,7 @@ class Subscriber:
         group = (
             self._group.answer(_IMPATIENT_SECONDS) if self._settings.group_protocol == "consumer" else None
         )
-        return bool(group) and self._client.memberid() in (member.member_id for member in group.members)
+        return group is not None and self._client.memberid() in (member.member_id for member in group.members)
 
     def share(self, assigned: list[TopicPartition]) -> list[PartitionId]:
         """With `topicPartitions`, each member takes its share of the list, whatever the assignor dealt it.

@@ -1,0 +1,92 @@
+"""Manifests as people save them, and what they resolve to."""
+
+import subprocess
+import sys
+
+import pytest
+
+from kafkalistener.api import manifests
+from kafkalistener.snapshots.settings import AckMode, ConsumerSettings, ErrorPolicy
+
+CLEAN = """apiVersion: kafkalistener.dev/v1alpha1
+kind: KafkaListener
+metadata:
+  name: orders
+  namespace: shop
+spec:
+  bootstrapServers: a:9092,b:9092
+  topic: orders
+"""
+HANDLER = "  handler: {python: 'app:handle'}\n"
+
+
+def settings(text):
+    [listener] = manifests.listeners(text if isinstance(text, bytes) else text.encode())
+    return listener.settings
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        f"---\nkind: ConfigMap\n---\n{CLEAN}---\n",
+        CLEAN.replace("a:9092,b:9092", "PLAINTEXT://a:9092, b"),
+        CLEAN + "  ackMode:\n",
+    ],
+    ids=["crlf", "bom", "utf-16", "documents", "brokers", "empty field"],
+)
+def test_a_file_as_people_save_it_gives_the_same_settings(saved):
+    assert settings(saved) == settings(CLEAN)
+
+
+def test_a_preview_has_a_group_of_its_own():
+    assert settings(CLEAN).group_id == "shop.orders.preview"
+    assert settings(CLEAN + HANDLER).group_id == "shop.orders"
+
+
+def test_defaults_that_depend_on_other_fields():
+    resolved = settings(
+        CLEAN + HANDLER + "  ordering: Key\n  ackMode: count-time\n  onError: {backoff: 1m30s}\n"
+    )
+    assert (resolved.max_in_flight, resolved.ack_mode) == (64, AckMode.COUNT_TIME)
+    assert resolved.on_error == ErrorPolicy(backoff=90, max_backoff=90)
+
+
+def test_the_pods_settings_leave_out_defaults_so_that_an_older_image_reads_them():
+    text = settings(CLEAN + HANDLER).encode()
+    assert text == (
+        '{"version":1,"brokers":["a:9092","b:9092"],"group_id":"shop.orders",'
+        '"subscription":{"topics":["orders"]},"handler":"app:handle"}'
+    )
+    assert ConsumerSettings.decode(text) == settings(CLEAN + HANDLER)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no document"),
+        ("a: [", "not valid YAML"),
+        (CLEAN.replace("v1alpha1", "v1"), "apiVersion must be"),
+        (CLEAN + "  topic: payments\n", "topic is written twice"),
+        (CLEAN + "  topik: payments\n", "spec.topik: unknown field"),
+    ],
+)
+def test_a_bad_file_names_its_cause(text, message):
+    with pytest.raises(manifests.InvalidManifest, match=message):
+        settings(text)
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("kafkalistener.cli", {"confluent_kafka", "pydantic", "cel", "kopf", "kubernetes", "aiohttp"}),
+        ("kafkalistener.consumer.process", {"pydantic", "cel", "kopf", "kubernetes", "aiohttp"}),
+    ],
+)
+def test_each_command_imports_only_what_it_runs(module, unwanted):
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True
+    )
+    assert unwanted.isdisjoint(loaded.split())

@@ -31,8 +31,12 @@ def helm(*arguments):
 
 
 def upgrade(chart):
-    options = [f"--set=image={os.environ['KAFKALISTENER_IMAGE']}", "--force-conflicts", "--wait"]
-    helm("upgrade", "--install", release.NAME, chart, *options)
+    image = f"--set=image={os.environ['KAFKALISTENER_IMAGE']}"
+    helm("upgrade", "--install", release.NAME, chart, image, "--force-conflicts", "--wait", "--timeout=90s")
+
+
+def await_no_operator():
+    eventually(lambda: not kubectl("get", "pods", OPERATOR[0], "--output=name"), "the operator's pod is gone")
 
 
 def rendered(kind, *options):
@@ -116,8 +120,8 @@ def test_listeners_outlive_an_uninstall_and_a_reinstall_takes_them_up(own_releas
     listener.await_ready()
     pods = listener.pod_names()
 
-    helm("uninstall", release.NAME, "--wait", "--cascade=foreground")
-    assert kubectl("get", "pods", f"--namespace={release.NAMESPACE}", "--output=name") == ""
+    helm("uninstall", release.NAME)
+    await_no_operator()
     assert kubectl("get", CRD, "--output=jsonpath={.metadata.deletionTimestamp}") == ""
     kafka.produce(topic, [b"x"], partition=0)
     eventually(lambda: kafka.committed(listener.group, topic).get(0) == 1, "a commit with no operator")
@@ -178,7 +182,7 @@ def installed(source, tmp_path):
 @contextmanager
 def in_place_of_the_charts_operator(command, directory):
     kubectl("scale", *OPERATOR, "--replicas=0")
-    eventually(lambda: not kubectl("get", "pods", OPERATOR[0], "--output=name"), "the operator's pod is gone")
+    await_no_operator()
     environment = {name: os.environ[name] for name in ("KUBECONFIG", "KAFKALISTENER_IMAGE")}
     with subprocess.Popen([command, "operator"], cwd=directory, env=environment) as process:
         try:

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from confluent_kafka import Consumer
 
 from tests.cluster.user import IDLE_HANDLER, app_template
+from tests.sandbox.broker import Broker
 from tests.support import eventually, unique
+from tests.support.kafka import Kafka
 
 
 def test_an_unreachable_broker_and_missing_topics(namespace, kafka):
@@ -36,11 +38,29 @@ def test_an_unreachable_broker_and_missing_topics(namespace, kafka):
     listener.await_ready()
     listener.await_status(replicas=2, lag=0)
 
-    listener.edit(bootstrapServers="no-such-service:9092")
-    assert f"no-such-service.{namespace.name}.svc:9092" in listener.await_stall("BrokerUnreachable")
-    listener.await_status(replicas=2, cap=2, lag=None, delay=None, groupState=None)
-    listener.await_metric("kafkalistener_kafka_up", 0)
-    assert listener.metric("kafkalistener_lag_records") is None
+
+def test_the_size_is_held_through_an_outage_of_the_broker(namespace, kafka):
+    with Broker(kafka.bootstrap.split(":")[0]) as broker:
+        own = Kafka(broker.bootstrap)
+        topic = own.topic(2)
+        listener = namespace.listener(
+            bootstrapServers=broker.bootstrap, topic=topic, concurrency=2, handler=namespace.handler()
+        )
+        listener.await_ready()
+        pods = listener.pod_names()
+
+        broker.kill()
+        listener.await_stall("BrokerUnreachable")
+        listener.await_status(replicas=2, cap=2, lag=None, delay=None, groupState=None)
+        listener.await_metric("kafkalistener_kafka_up", 0)
+        assert listener.metric("kafkalistener_lag_records") is None
+
+        broker.start()
+        listener.await_ready()
+        own.produce(topic, [b"x"], partition=1)
+        eventually(lambda: own.committed(listener.group, topic).get(1) == 1, "a commit")
+        assert listener.pod_names() == pods
+        assert len(listener.status()["scaleSteps"]) == 1
 
 
 def test_a_handler_that_is_missing_or_does_not_import_or_fails(namespace, kafka):

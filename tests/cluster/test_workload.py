@@ -4,8 +4,10 @@ import json
 import os
 
 import pytest
+import yaml
 
-from tests.cluster.user import app_template
+from tests.cluster.user import app_template, manifest
+from tests.sandbox.layout import CHECKOUT
 from tests.support import eventually
 
 
@@ -80,6 +82,24 @@ def test_drift_is_repaired(namespace, kafka):
     eventually(lambda: namespace.get("pdb", "orders"), "a new budget")
     listener.await_ready()
     assert len(listener.status()["scaleSteps"]) == 1, "a repair is not a scale step"
+
+
+def test_a_listener_that_is_made_anew_waits_for_the_old_objects_to_go(namespace, kafka):
+    listener = namespace.listener(topic=kafka.topic(), suspend=True)
+    listener.await_ready()
+    # The finalizer stands in for a slow garbage collector.
+    namespace.kubectl(
+        "patch", "deployment/orders", "-p", '{"metadata": {"finalizers": ["example.com/slow"]}}'
+    )
+    namespace.kubectl(
+        "replace", "--force", "--filename=-", stdin=json.dumps(manifest("orders", listener.get()["spec"]))
+    )
+    assert listener.condition("Stalled")["status"] == "False"
+
+    namespace.kubectl("patch", "deployment/orders", "-p", '{"metadata": {"finalizers": null}}')
+    uid = listener.get()["metadata"]["uid"]
+    eventually(lambda: uid in json.dumps(listener.deployment()), "a Deployment of its own", interval=0.2)
+    assert listener.events("NameTaken") == []
 
 
 @pytest.mark.parametrize(
@@ -176,3 +196,14 @@ def test_an_http_handler_is_a_sidecar_that_outlives_the_last_call(namespace, kaf
     listener.edit(suspend=True)
     listener.await_condition("Ready", "True", "Suspended")
     assert kafka.committed(listener.group, topic) == {0: 1}
+
+
+def test_the_http_example_runs_by_its_own_entrypoint(namespace, kafka):
+    topic = kafka.topic()
+    kafka.produce(topic, [b"{}"], key=b"k")
+    spec = yaml.safe_load((CHECKOUT / "examples/http/listener.yaml").read_text())["spec"]
+    here = {"bootstrapServers": kafka.bootstrap, "topic": topic, "image": os.environ["EXAMPLE_IMAGE_HTTP"]}
+    listener = namespace.listener(**spec | here)
+    listener.await_ready()
+    eventually(lambda: kafka.committed(listener.group, topic) == {0: 1}, "the commit")
+    assert f"{topic} 0 0 k 2" in listener.logs()

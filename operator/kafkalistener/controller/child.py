@@ -45,7 +45,7 @@ class Child:
     @property
     def live(self) -> ChildObject | None:
         child = self._family.children.get(self._kind)
-        return child if child and child.controller_uid == self._owner.uid else None
+        return child if child and child.controller == self._owner else None
 
     async def apply(self, wanted: Wanted) -> None:
         """Raises FaultError if it is refused, and goes on doing so for a while without asking again."""
@@ -55,9 +55,9 @@ class Child:
         if refusal and refusal.wanted == wanted and time.monotonic() < refusal.until:
             raise FaultError(refusal.fault)
         live = live or await self._look_up()
-        if live and live.deleting:
+        if live and self._is_going(live):
             return
-        if live and live.controller_uid != self._owner.uid:
+        if live and live.controller != self._owner:
             raise self._refused(wanted, self._name_taken(), _RECHECK_SECONDS)
         body = wanted.body()
         body["metadata"] |= {"uid": live.uid} if live else _ONLY_IF_ABSENT
@@ -75,6 +75,11 @@ class Child:
             raise
         self._family.put_child(self._kind, applied)
         self._applied = (wanted, applied.state)
+
+    def _is_going(self, child: ChildObject) -> bool:
+        """What belonged to an earlier listener of this name is about to be collected."""
+        other = child.controller if child.controller != self._owner else None
+        return child.deleting or bool(other and other.name == self._owner.name)
 
     async def _look_up(self) -> ChildObject | None:
         """The watch shows only objects that have our label."""

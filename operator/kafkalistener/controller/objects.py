@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from kafkalistener.api import GROUP, KIND
 from kafkalistener.api.resolve import Listener
 from kafkalistener.api.spec import Spec
 from kafkalistener.api.status import Status
@@ -45,7 +46,8 @@ class ChildObject:
 
     uid: str
     version: int
-    controller_uid: str | None
+    controller: names.Owner | None
+    """The listener that owns it."""
     deleting: bool
     state: tuple[str, int, str]
     """Changes with whatever the operator applies, and not with the status."""
@@ -56,11 +58,15 @@ class ChildObject:
     @classmethod
     def read(cls, body: Body) -> "ChildObject":
         metadata, spec = body["metadata"], body["spec"]
-        controllers = (each["uid"] for each in metadata.get("ownerReferences", ()) if each.get("controller"))
+        controllers = (
+            names.Owner(metadata["namespace"], each["name"], each["uid"])
+            for each in metadata.get("ownerReferences", ())
+            if each.get("controller") and each["kind"] == KIND and each["apiVersion"].startswith(f"{GROUP}/")
+        )
         return cls(
             uid=metadata["uid"],
             version=int(metadata["resourceVersion"]),
-            controller_uid=next(controllers, None),
+            controller=next(controllers, None),
             deleting="deletionTimestamp" in metadata,
             state=(metadata["uid"], metadata["generation"], names.digest(metadata.get("labels"))),
             rollout=_rollout(body) if "replicas" in spec else None,

@@ -103,14 +103,19 @@ class Reconciler:
     async def _pass(self, listener: Listener, generation: int) -> None:
         if await self._feed.follow(listener):
             self._forget_group()
+        if not listener.spec.suspend:
+            self._journal.offsets_expiry = None
         obstacle = await self._start_at_latest(listener)
         reading = self._feed.reading
         group = reading if isinstance(reading, GroupSnapshot) else None
         progress = self._observe(listener, group) if group else ()
-        obstacle = await self._scale_and_apply(listener, group) or obstacle
-        # After a restart, the status that stands is better than one made before Kafka has answered.
-        if reading or generation != self._reporter.status.observed_generation:
-            self.report = self._judge(listener, generation, reading, progress, obstacle)
+        try:
+            await self._scale_and_apply(listener, group)
+        finally:  # The metrics follow Kafka even while Kubernetes cannot be reached.
+            # After a restart, the status that stands is better than one made before Kafka has answered.
+            if reading or generation != self._reporter.status.observed_generation:
+                self.report = self._judge(listener, generation, reading, progress, obstacle)
+        if self.report:
             await self._reporter.report(self.report)
 
     def _forget_group(self) -> None:
@@ -142,11 +147,11 @@ class Reconciler:
             expected_partitions=listener.spec.partitions,
             per_topic=listener.settings.assignor == "range",
         )
-        expiry = offsets_expiry(group) if listener.spec.suspend else None
-        journal.offsets_expiry = expiry and min(expiry, journal.offsets_expiry or inf)
+        if listener.spec.suspend and (expiry := offsets_expiry(group)):
+            journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
         return self._progress.observe(group)
 
-    async def _scale_and_apply(self, listener: Listener, group: GroupSnapshot | None) -> Fault | None:
+    async def _scale_and_apply(self, listener: Listener, group: GroupSnapshot | None) -> None:
         before = self._workload.replicas
         goal = Goal(
             concurrency=listener.spec.concurrency,
@@ -160,7 +165,7 @@ class Reconciler:
         held = self._journal.latest_is_pending(listener)
         replicas = min(before, decision.replicas) if held else decision.replicas
         try:
-            return await self._workload.apply(listener, replicas, hold_pods=held)
+            await self._workload.apply(listener, replicas, hold_pods=held)
         finally:
             if self._workload.replicas != before:
                 self._journal.add_step(time.time(), before, decision)
@@ -180,7 +185,7 @@ class Reconciler:
             suspended=bool(listener.spec.suspend),
             reading=reading,
             progress=progress,
-            obstacle=obstacle,
+            obstacle=self._workload.obstacle or obstacle,
             revision=self._workload.revision,
             rolled_out=self._journal.rolled_out,
             rollout=self._workload.rollout,

@@ -25,6 +25,7 @@ class Workload:
         self.replicas = 0
         self.revision: str | None = None
         """Of the pods that the spec asks for, if the Deployment has been given it."""
+        self.obstacle: Fault | None = None
 
     def resume(self, replicas: int | None) -> None:
         """Takes up an earlier operator's work. The Deployment's size may have been edited meanwhile."""
@@ -37,13 +38,12 @@ class Workload:
         live = self._deployment.live
         return live.rollout if live else None
 
-    async def apply(self, listener: Listener, replicas: int, *, hold_pods: bool) -> Fault | None:
-        """Returns what stands in the way. The pods that run are then kept, and still scaled and repaired."""
-        self.revision = None
-        obstacle = None
+    async def apply(self, listener: Listener, replicas: int, *, hold_pods: bool) -> None:
+        """If something stands in the way, the pods that run are kept, and still scaled and repaired."""
+        revision = obstacle = None
         try:
             if not (hold_pods and self._applied):
-                await self._apply_spec(listener, replicas)
+                revision = await self._apply_spec(listener, replicas)
         except FaultError as error:
             obstacle = error.fault
         try:
@@ -52,15 +52,16 @@ class Workload:
                 await self._budget.apply(Budget(self._owner))
         except FaultError as error:
             obstacle = obstacle or error.fault
-        return obstacle
+        self.revision, self.obstacle = revision, obstacle
 
-    async def _apply_spec(self, listener: Listener, replicas: int) -> None:
+    async def _apply_spec(self, listener: Listener, replicas: int) -> str:
         sources = (listener, await self._files.digest(listener))
         revision = self._applied
         if not revision or (sources != self._built_from and revision.inputs != inputs_digest(*sources)):
             revision = build_revision(listener, self._stock_image, sources[1])
         await self._apply_revision(revision, replicas)
-        self._built_from, self.revision = sources, revision.id
+        self._built_from = sources
+        return revision.id
 
     async def _apply_revision(self, revision: Revision, replicas: int) -> None:
         await self._deployment.apply(Deployment(self._owner, revision, replicas, self._recreate(revision)))

@@ -6,6 +6,7 @@ from confluent_kafka import KafkaError
 
 from kafkalistener.snapshots.faults import Fault
 
+UNREACHABLE = "BrokerUnreachable"
 _DENIED = (
     KafkaError.TOPIC_AUTHORIZATION_FAILED,
     KafkaError.GROUP_AUTHORIZATION_FAILED,
@@ -29,7 +30,7 @@ def classify(error: KafkaError, brokers: Sequence[str], connection_error: KafkaE
     else:
         cause = "the connection was closed or timed out"
     return Fault(
-        "BrokerUnreachable",
+        UNREACHABLE,
         f"Cannot reach Kafka at {','.join(brokers)}: {cause}. "
         "Check bootstrapServers, and the addresses that the brokers advertise.",
     )

@@ -20,7 +20,7 @@ from confluent_kafka import (
 from confluent_kafka.admin import AdminClient, ConfigResource, OffsetSpec, ResourceType
 
 from kafkalistener.kafka import clients
-from kafkalistener.kafka.errors import classify
+from kafkalistener.kafka.errors import UNREACHABLE, classify
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState, Member, PartitionSnapshot
 from kafkalistener.snapshots.note import Note
@@ -65,14 +65,41 @@ class Reader:
         self._connection_errors: list[KafkaError] = []
         self._retention: float | None = None
         self._retention_checked = -float("inf")
-        # The callback has no reference to self, so that dropping the reader closes the client.
-        properties = clients.connection(brokers, "kafkalistener-operator")
-        properties["error_cb"] = self._connection_errors.append
-        properties["log_level"] = 2  # It would log each attempt to connect. A fault is logged once.
-        self._admin = AdminClient(properties)
+        self._admin = self._connect()
 
     def read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
         """A group is read whole or not at all: a partial figure would pass for a small one."""
+        readings = self._read(queries)
+        self._admin.poll(0)
+        self._connection_errors.clear()
+        if any(isinstance(each, Fault) and each.reason == UNREACHABLE for each in readings.values()):
+            # Once it has lost every broker, an admin client's requests go on timing out after they are back.
+            self._admin = self._connect()
+        return readings
+
+    def start_at_end(self, group_id: str, group: GroupSnapshot) -> int:
+        """Carries out `autoOffsetReset: latest` for an unused group, and returns the records passed over."""
+        if group.members or not group.partitions or any(p.committed is not None for p in group.partitions):
+            return 0
+        ends = [TopicPartition(*partition.id, partition.end) for partition in group.partitions]
+        admin = self._admin  # Held, because a read on another thread may replace it.
+        try:
+            answer = admin.alter_consumer_group_offsets(
+                [ConsumerGroupTopicPartitions(group_id, ends)], request_timeout=TIMEOUT
+            )[group_id].result()
+            _raise_partition_error(answer.topic_partitions)
+        except KafkaException as error:
+            raise FaultError(self._fault(error)) from None
+        return group.lag
+
+    def _connect(self) -> AdminClient:
+        properties = clients.connection(self._brokers, "kafkalistener-operator")
+        # The callback has no reference to self, so that dropping the reader closes the client.
+        properties["error_cb"] = self._connection_errors.append
+        properties["log_level"] = 2  # It would log each attempt to connect. A fault is logged once.
+        return AdminClient(properties)
+
+    def _read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
         try:
             layouts = self._layouts(queries)
         except KafkaException as error:
@@ -83,24 +110,7 @@ class Reader:
         found = {query: layout for query, layout in layouts.items() if isinstance(layout, _Layout)}
         if found:
             readings |= self._read_groups(found)
-        self._admin.poll(0)
-        if not any(isinstance(reading, Fault) for reading in readings.values()):
-            self._connection_errors.clear()
         return readings
-
-    def start_at_end(self, group_id: str, group: GroupSnapshot) -> int:
-        """Carries out `autoOffsetReset: latest` for an unused group, and returns the records passed over."""
-        if group.members or not group.partitions or any(p.committed is not None for p in group.partitions):
-            return 0
-        ends = [TopicPartition(*partition.id, partition.end) for partition in group.partitions]
-        try:
-            answer = self._admin.alter_consumer_group_offsets(
-                [ConsumerGroupTopicPartitions(group_id, ends)], request_timeout=TIMEOUT
-            )[group_id].result()
-            _raise_partition_error(answer.topic_partitions)
-        except KafkaException as error:
-            raise FaultError(self._fault(error)) from None
-        return group.lag
 
     def _layouts(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, _Layout | Fault]:
         existing: Iterable[str] = ()
@@ -198,7 +208,6 @@ class Reader:
     def _fault(self, error: KafkaException) -> Fault:
         self._admin.poll(0)
         causes = [each for each in self._connection_errors if each.code() != KafkaError._ALL_BROKERS_DOWN]
-        self._connection_errors[:] = causes[-1:]  # librdkafka does not repeat an error that lasts.
         return classify(error.args[0], self._brokers, causes[-1] if causes else None)
 
 

@@ -10,11 +10,14 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from kafkalistener.kafka.errors import UNREACHABLE
 from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
 from kafkalistener.snapshots.faults import Fault
 
 ROUND_SECONDS = 2.0
-_TOLERATED_SECONDS = 3.0  # Reads fail for a moment whenever a leader or a coordinator moves.
+# Reads fail for a while whenever a leader or a coordinator moves, and on a new cluster's first group.
+_TOLERATED_SECONDS = 10.0
+_TOLERATED_SILENCE = 3.0  # Each such read has already waited out its timeout.
 log = logging.getLogger(__name__)
 
 
@@ -29,12 +32,15 @@ class Watch:
 
     def report(self, reading: Reading, now: float) -> None:
         self.new = False
-        if not isinstance(reading, Fault):
+        if isinstance(reading, Fault):
+            if self.failing_since is None:
+                self.failing_since = now
+            tolerated = _TOLERATED_SILENCE if reading.reason == UNREACHABLE else _TOLERATED_SECONDS
+            if now - self.failing_since < tolerated:
+                return
+        else:
             self.failing_since = None
-        elif self.failing_since is None:
-            self.failing_since = now
-        if self.failing_since is None or now - self.failing_since >= _TOLERATED_SECONDS:
-            self.deliver(self, reading)
+        self.deliver(self, reading)
 
 
 class Cluster:

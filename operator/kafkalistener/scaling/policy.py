@@ -82,7 +82,7 @@ class Scaler:
         if behind and wanted > replicas and last_step_arrived:
             return Decision(wanted, str(demand))
         if behind or wanted >= replicas:
-            self._calm_since = None
+            self._calm_since = self._held_up_at = None
             return Decision(replicas)
         if self._held_up_at == replicas:  # Somebody has lowered `concurrency`, and expects to see it.
             return goal.fewest if wanted == goal.fewest.replicas else Decision(wanted, str(demand))

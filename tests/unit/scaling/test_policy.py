@@ -179,6 +179,14 @@ def test_lowering_concurrency_keeps_the_pods_that_the_load_needs():
     assert group.run(300, rates=35) == [2]
 
 
+def test_a_size_that_load_has_kept_goes_down_only_after_the_calm():
+    group = Group(4, concurrency=4)
+    group.run(20, rates=70)
+    group.edit(concurrency=1)
+    assert group.run(20, rates=70) + group.run(3 * TARGET) == []
+    assert group.run(2 * TARGET) == [1]
+
+
 def test_one_pod_runs_until_the_partitions_are_known_and_none_while_suspended():
     group = Group(4, concurrency=3, cap=None)
     group.readable = False

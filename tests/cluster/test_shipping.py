@@ -13,7 +13,7 @@ import yaml
 from kafkalistener.api import crd
 from tests.cluster.user import OPERATOR, kubectl, manifest
 from tests.generated import helm_template
-from tests.sandbox import release
+from tests.sandbox import environment, release
 from tests.sandbox.layout import CHECKOUT
 from tests.support import eventually
 
@@ -31,7 +31,8 @@ def helm(*arguments):
 
 
 def upgrade(chart):
-    image = f"--set=image={os.environ['KAFKALISTENER_IMAGE']}"
+    # Not this process's variable, which a reload since its start has made stale.
+    image = f"--set=image={environment.read()['KAFKALISTENER_IMAGE']}"
     helm("upgrade", "--install", release.NAME, chart, image, "--force-conflicts", "--wait", "--timeout=90s")
 
 
@@ -183,8 +184,8 @@ def installed(source, tmp_path):
 def in_place_of_the_charts_operator(command, directory):
     kubectl("scale", *OPERATOR, "--replicas=0")
     await_no_operator()
-    environment = {name: os.environ[name] for name in ("KUBECONFIG", "KAFKALISTENER_IMAGE")}
-    with subprocess.Popen([command, "operator"], cwd=directory, env=environment) as process:
+    variables = {name: os.environ[name] for name in ("KUBECONFIG", "KAFKALISTENER_IMAGE")}
+    with subprocess.Popen([command, "operator"], cwd=directory, env=variables) as process:
         try:
             yield
         finally:

@@ -47,7 +47,7 @@ def test_the_size_is_held_through_an_outage_of_the_broker(namespace, kafka):
             bootstrapServers=broker.bootstrap, topic=topic, concurrency=2, handler=namespace.handler()
         )
         listener.await_ready()
-        pods = listener.pod_names()
+        pods, steps = listener.pod_names(), listener.status()["scaleSteps"]
 
         broker.kill()
         listener.await_stall("BrokerUnreachable")
@@ -60,7 +60,7 @@ def test_the_size_is_held_through_an_outage_of_the_broker(namespace, kafka):
         own.produce(topic, [b"x"], partition=1)
         eventually(lambda: own.committed(listener.group, topic).get(1) == 1, "a commit")
         assert listener.pod_names() == pods
-        assert len(listener.status()["scaleSteps"]) == 1
+        assert listener.status()["scaleSteps"] == steps
 
 
 def test_a_handler_that_is_missing_or_does_not_import_or_fails(namespace, kafka):

@@ -92,7 +92,6 @@ def _start_cluster() -> list[Service]:
     kubernetes.write_credentials()
     wait(start(kubernetes.api_server()), *kubectl, "get", "--raw=/readyz")
     wait(runtime, "ctr", "version")
-    kubernetes.publish_broker()
     print("The Kubernetes API is ready", flush=True)
 
     kubelet = start(kubernetes.kubelet())
@@ -103,6 +102,7 @@ def _start_cluster() -> list[Service]:
     wait(kubelet, *kubectl, "wait", "--for=condition=Ready", f"node/{NODE_NAME}", "--timeout=2s")
     proxy = start(kubernetes.proxy())
     wait(controllers, *kubectl, "get", "serviceaccount/default", "configmap/kube-root-ca.crt")
+    kubernetes.publish_broker()
     wait(dns, "getent", "hosts", "kubernetes.default.svc.cluster.local.")
     wait(proxy, *kubectl, "--server=https://kubernetes.default.svc", "get", "--raw=/version")
     scraper.wait_until(prometheus.is_ready, services)

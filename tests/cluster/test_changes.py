@@ -42,3 +42,8 @@ def test_only_what_the_pods_use_rolls_them(namespace, kafka):
     listener.edit(ackMode="RECORD")
     listener.await_ready()
     assert listener.pod_names().isdisjoint(old), "Ready waits for the new pods"
+
+    old = listener.pod_names()
+    namespace.kubectl("rollout", "restart", "deployment/orders")
+    namespace.kubectl("rollout", "status", "deployment/orders", "--timeout=60s")
+    assert listener.pod_names().isdisjoint(old), "a restart is not drift"

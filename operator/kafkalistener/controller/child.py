@@ -68,10 +68,8 @@ class Child:
                 self._family.children.pop(self._kind, None)  # It is not the object that the cache shows.
             elif reason := _reason_for(error):
                 fault = Fault(reason, f"The API server refuses the {self._kind.name}: {error.message}")
-                may_pass = reason == _REFUSED and error.status == 500
-                raise self._refused(
-                    wanted, fault, _RECHECK_SECONDS if may_pass else _REFUSAL_SECONDS
-                ) from None
+                pause = _RECHECK_SECONDS if (reason, error.status) == (_REFUSED, 500) else _REFUSAL_SECONDS
+                raise self._refused(wanted, fault, pause) from None
             raise
         self._family.put_child(self._kind, applied)
         self._applied = (wanted, applied.state)

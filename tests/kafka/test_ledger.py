@@ -202,14 +202,24 @@ def test_each_guarantee_holds_through_crashes_a_freeze_and_a_broker_restart(list
         )
         shutil.copytree(CHECKOUT / "examples/postgres", stored.orders.directory, dirs_exist_ok=True)
 
+        # Only the broker fails for this one, and its session outlasts that.
+        steady = make(**({"config": {"session.timeout.ms": 120_000}} if protocol == "classic" else {}))
+        steady.join()
+
         def restart():
+            steady.send(1000)
+            eventually(steady.orders.seen)
             broker.kill() if protocol == "classic" else broker.stop()
             broker.start()
 
         survive_everything([*at_least.values(), *at_most.values(), transactions, stored], restart)
 
+        finish([steady])
+
         outputs = [int(message.value()) for message in kafka.read(results)]
         rows = [int(cents) for cents in database.query("SELECT cents FROM payments ORDER BY number").split()]
+
+    assert report("Steady", steady, [number for number, *_ in steady.orders.seen()]) == (set(), set())
 
     for name, ledger, numbers in (("transactions", transactions, outputs), ("database", stored, rows)):
         assert report(f"ExactlyOnce, {name}", ledger, numbers) == (set(), set())

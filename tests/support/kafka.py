@@ -22,18 +22,8 @@ _COORDINATOR_AWAY = (
     KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
     KafkaError.COORDINATOR_NOT_AVAILABLE,
     KafkaError._TRANSPORT,
+    KafkaError._TIMED_OUT,
 )
-
-
-def _answer(ask):
-    """A broker that has just started takes a moment to load its groups."""
-
-    def answered():
-        error = (future := ask()).exception()
-        assert not (error and error.args[0].code() in _COORDINATOR_AWAY), error
-        return future
-
-    return eventually(answered, "the group's coordinator answers").result()
 
 
 class Kafka:
@@ -90,7 +80,9 @@ class Kafka:
     def commits(self, group):
         """Each committed TopicPartition, with its offset and metadata."""
         request = [ConsumerGroupTopicPartitions(group)]
-        found = _answer(lambda: self.admin.list_consumer_group_offsets(request)[group]).topic_partitions
+        found = self._answer(
+            lambda: self.admin.list_consumer_group_offsets(request, request_timeout=4)[group]
+        ).topic_partitions
         return [each for each in found or () if each.offset >= 0]
 
     def committed(self, group, topic):
@@ -99,7 +91,9 @@ class Kafka:
     def members(self, group):
         """Each member's partitions, if the group is stable."""
         try:
-            description = _answer(lambda: self.admin.describe_consumer_groups([group])[group])
+            description = self._answer(
+                lambda: self.admin.describe_consumer_groups([group], request_timeout=4)[group]
+            )
         except KafkaException as error:
             if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
                 raise
@@ -138,3 +132,15 @@ class Kafka:
 
         eventually(readable, f"{topic} has {count} partitions")
         self.producer.list_topics(topic, timeout=10)
+
+    def _answer(self, ask):
+        """A broker that has just started takes a moment to load its groups."""
+
+        def answered():
+            error = (future := ask()).exception()
+            if error and error.args[0].code() == KafkaError._TIMED_OUT:
+                self.admin = AdminClient(self.properties)  # The old one may never find the coordinator again.
+            assert not (error and error.args[0].code() in _COORDINATOR_AWAY), error
+            return future
+
+        return eventually(answered, "the group's coordinator answers").result()

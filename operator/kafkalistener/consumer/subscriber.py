@@ -108,8 +108,12 @@ class Subscriber:
 
     @cached_property
     def _admin(self) -> AdminClient:
+        return self._connect()
+
+    def _connect(self) -> AdminClient:
         return AdminClient(clients.connection(self._settings.brokers, self._client_id))
 
     def _describe_group(self) -> Any:
         group_id = self._settings.group_id
-        return self._admin.describe_consumer_groups([group_id], request_timeout=_TIMEOUT)[group_id].result()
+        admin = self._connect()  # A new one: after an outage, an old one may never find the coordinator.
+        return admin.describe_consumer_groups([group_id], request_timeout=_TIMEOUT)[group_id].result()

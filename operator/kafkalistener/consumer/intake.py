@@ -26,6 +26,8 @@ class Intake:
         self._lifecycle = lifecycle
         self._batch_size = dispatcher.settings.max_batch_size
         self._touched: dict[Partition, None] = {}
+        self._early: set[Partition] = set()
+        """Fetching before the handler has said where they start."""
         self._broken = False
         self.paused: set[Partition] = set()
 
@@ -59,7 +61,8 @@ class Intake:
     def resume_lightened(self) -> None:
         if self.paused:
             share, roomy = self._share(), self._dispatcher.weight < BUDGET_BYTES // 2
-            self.resume(p for p in self.paused if p.weight < share // 2 or (roomy and not p.troubles))
+            light = (p for p in self.paused if p.weight < share // 2 or (roomy and not p.troubles))
+            self.resume(partition for partition in light if partition.positioned)
 
     def resume(self, partitions: Iterable[Partition]) -> None:
         """The client keeps a partition paused across a revoke, so that has to call this too."""
@@ -70,9 +73,11 @@ class Intake:
     def _pause(self, touched: Iterable[Partition]) -> None:
         """Late and rarely: it throws away what the client has fetched."""
         share, over = self._share(), self._dispatcher.weight > BUDGET_BYTES
-        if heavy := [p for p in touched if (over or p.troubles) and p.weight > share and p.owned]:
-            self.paused.update(heavy)
-            self._client.pause([TopicPartition(*partition.id) for partition in heavy])
+        heavy = [p for p in touched if (over or p.troubles) and p.weight > share]
+        early, self._early = self._early, set()
+        if pausing := [partition for partition in (*heavy, *early) if partition.owned]:
+            self.paused.update(pausing)
+            self._client.pause([TopicPartition(*partition.id) for partition in pausing])
         for partition in heavy:
             if partition.acks is not None and len(partition.acks) > 2 * partition.count:
                 position = partition.position(partition.finished)
@@ -98,6 +103,9 @@ class Intake:
 
     def _reading(self, topic: str | None, number: int | None) -> Partition | None:
         partition: Partition | None = self._dispatcher.partitions.get((topic, number))  # type: ignore[call-overload]
+        if partition and not partition.positioned:
+            partition.fetching = True
+            self._early.add(partition)
         return partition if partition and partition.positioned and not self._broken else None
 
     def _is_end(self, event: Message) -> bool:

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 
-from confluent_kafka import OFFSET_END, OFFSET_STORED, Consumer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, OFFSET_STORED, Consumer, TopicPartition
 
 from kafkalistener.consumer.commits import Commits
 from kafkalistener.consumer.committer import Committer
@@ -64,8 +64,9 @@ class Membership:
 
     def _on_assign(self, client: Consumer, assigned: list[TopicPartition]) -> None:
         ids = self.subscriber.share(assigned)
-        # The handler's offsets come later. Until then the end is a valid place that fetches nothing.
-        start = OFFSET_END if self._settings.offsets_in_database else OFFSET_STORED
+        # Until the handler has given its offsets, a missing commit is no error.
+        lenient = self._settings.offsets_in_database and self._settings.offset_reset == "error"
+        start = OFFSET_BEGINNING if lenient else OFFSET_STORED
         (client.assign if self._eager else client.incremental_assign)(
             [TopicPartition(*id, start) for id in ids]
         )

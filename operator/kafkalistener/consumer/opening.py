@@ -44,12 +44,14 @@ class Opening:
         committed: dict[PartitionId, int] = {}
         if self._settings.on_error.lets_records_leave or self._settings.offsets_in_database:
             committed = yield from self._read_commits()
-        if self._settings.offsets_in_database:
-            stored = _checked((yield from self._ask("stored_offsets")))
+        if not self._settings.offsets_in_database:
             for partition in self._partitions:
-                yield from self._seek(partition, stored.get(partition.id, committed.get(partition.id)))
-        for partition in self._partitions:
-            self._dispatcher.open(partition)
+                self._dispatcher.open(partition)
+            return
+        stored = _checked((yield from self._ask("stored_offsets")))
+        seeks = [self._seek(each, stored.get(each.id, committed.get(each.id))) for each in self._partitions]
+        while seeks := [seek for seek in seeks if next(seek, True) is None]:
+            yield
 
     def _ask(self, hook: str) -> Generator[None, None, Any]:
         tries = 0
@@ -83,14 +85,19 @@ class Opening:
     def _seek(self, partition: Partition, offset: int | None) -> Iterator[None]:
         if offset is None and self._settings.offset_reset == "error":
             raise FaultError(no_valid_offset(str(partition.id)))
+        # The client repeats an offset lookup that a seek has overtaken, which would undo the seek.
+        while partition.owned and not partition.fetching:
+            yield
         while partition.owned and not partition.positioned:
             try:
                 self._client.seek(
                     TopicPartition(*partition.id, OFFSET_BEGINNING if offset is None else offset)
                 )
                 partition.positioned = True
-            except KafkaException:
-                yield  # It has not begun to fetch yet.
+                self._dispatcher.open(partition)
+            except KafkaException as error:
+                log.info("Cannot seek in %s yet: %s", partition.id, error.args[0].name())
+                yield from _pause(0.2)
 
 
 def _pause(seconds: float) -> Iterator[None]:

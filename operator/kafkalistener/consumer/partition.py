@@ -38,6 +38,7 @@ class Partition:
         """Shrinks to find the record that breaks a batch."""
 
         self.owned = True
+        self.fetching = False
         self.positioned = not settings.offsets_in_database
         self.open = False
         self.draining = False

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -10,6 +11,8 @@ from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
 from kafkalistener.consumer.commits import Commit
 from kafkalistener.consumer.outputs import Outgoing
 from kafkalistener.kafka.clients import Properties
+
+_PATIENCE_SECONDS = 10.0
 
 
 class Fenced(Exception):
@@ -132,10 +135,12 @@ def _enqueue(producer: Producer, record: Outgoing) -> None:
 
 
 def _until_answered(call: Callable[[float], object]) -> None:
+    """Gives up in the end, because after an outage a producer may never find its coordinator again."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
-            call(10)
+            call(max(deadline - time.monotonic(), 0.1))
             return
         except KafkaException as error:
-            if not error.args[0].retriable():
+            if not error.args[0].retriable() or time.monotonic() >= deadline:
                 raise

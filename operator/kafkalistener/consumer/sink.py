@@ -107,7 +107,7 @@ class Sink:
             if records or commits:
                 error = self._courier.deliver(records, commits, any(each.one_by_one for each in parcels))
         except Fenced as cause:
-            log.warning("The transaction was fenced (%s); reading on from the group's offsets", cause)
+            log.warning("A transaction broke off (%s); reading on from the group's offsets", cause)
             self._dispatcher.drop(list(self._dispatcher.partitions.values()))
             self.fenced = True
             error = KafkaError(KafkaError._FENCED)

@@ -8,6 +8,10 @@ from kafkalistener.snapshots.settings import ConsumerSettings
 
 Properties = dict[str, Any]
 
+_log = logging.getLogger("librdkafka")
+# `config` goes to both the consumer and the producer, and each would warn of the other's properties.
+_log.addFilter(lambda entry: "property and will be ignored by this" not in entry.getMessage())
+
 
 def connection(brokers: Iterable[str], client_id: str) -> Properties:
     return {
@@ -17,7 +21,7 @@ def connection(brokers: Iterable[str], client_id: str) -> Properties:
         "allow.auto.create.topics": False,
         "socket.keepalive.enable": True,
         "reconnect.backoff.max.ms": 2000,
-        "logger": logging.getLogger("librdkafka"),
+        "logger": _log,
     }
 
 

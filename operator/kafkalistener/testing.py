@@ -94,7 +94,7 @@ class Harness:
         self.offset += turn.done
         outputs = [Output(each.value, each.key, each.headers) for each in turn.outputs]
         if isinstance(turn.error, Nack):
-            return Result(outputs, sorted(set(acked)), self.offset, turn.error.delay)
+            return Result(outputs, sorted(set(acked)), messages[turn.blamed or 0].offset(), turn.error.delay)
         if turn.error:
             raise turn.error
         return Result(outputs, sorted(set(acked)))

@@ -266,3 +266,33 @@ def test_at_most_once_commits_first_and_never_retries(listener, kafka):
     orders.start()
     orders.sees([0, 1, 2, 3, 4, 5])
     assert [m.value() for m in kafka.read(letters)] == [b"1"]
+
+
+def test_header_names_that_are_not_text_break_nothing(listener, kafka):
+    handler = """
+    def handle(record: Record):
+        see(repr(record.headers))
+        raise OSError
+    """
+    letters = kafka.topic()
+    orders = listener(handler, onError={"deadLetterTopic": letters, "attempts": 2} | QUICK)
+    orders.send(range(30), headers=[(b"\xff", b"v"), ("good", None)])
+    orders.start()
+    orders.has_committed(30)
+    assert set(orders.seen()) == {repr([("\ufffd", b"v"), ("good", None)])}
+
+
+def test_sys_exit_in_a_handlers_task_is_only_that_records_failure(listener):
+    handler = """
+    async def work(value):
+        if value == 0:
+            raise SystemExit
+        see(value)
+
+    async def handle(record: Record[int]):
+        await asyncio.gather(work(record.value))
+    """
+    orders = listener(handler, onError={"skip": True, "attempts": 1})
+    orders.send([0, 1])
+    orders.start()
+    orders.sees([1])

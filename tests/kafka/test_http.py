@@ -167,3 +167,12 @@ def test_the_answers_body_is_the_output(posting, app, kafka):
     orders.start()
     orders.has_committed(2)
     assert [(m.key(), m.value()) for m in kafka.read(results)] == [(b"k", b"four")]
+
+
+def test_a_dead_letters_diagnostics_do_not_overflow_the_apps_header_limit(posting, app):
+    orders = posting()
+    orders.send([1], headers={"own": "kept", "kafka_dlt-exception-stacktrace": "line\n" * 3000})
+    app.start()
+    orders.start()
+    orders.has_committed(1)
+    assert app.calls[0].headers["Kafka-Headers"] == "own=kept"

@@ -102,3 +102,31 @@ def test_without_join_it_is_a_preview_that_prints_and_leaves_the_group_alone(lis
     eventually(lambda: kafka.committed(f"{orders.group}.preview", orders.topic) == {0: 2})
     assert f"{results}: key=None value=b'42'" in consumer.log
     assert (orders.commits(), kafka.ends(results), kafka.ends(letters)) == ({}, {0: 0}, {0: 0})
+
+
+def test_no_output_overtakes_one_that_is_too_large(listener, kafka):
+    handler = "def handle(record: Record[int]): return b'x' * 5000 if record.value == 3 else record.value"
+    results = kafka.topic(config={"max.message.bytes": "2000"})
+    orders = listener(handler, outputTopic=results)
+    orders.send(range(7))
+    orders.start()
+    assert eventually(lambda: orders.note().get("e")) == "OutputRefused"
+    assert [m.value() for m in kafka.read(results)] == [b"0", b"1", b"2"]
+
+
+@pytest.mark.parametrize("nacked", [0, 2])
+def test_a_nack_in_a_transactions_batch_loses_and_repeats_nothing(listener, kafka, nacked):
+    handler = f"""
+    nacks = []
+
+    def handle(records: list[Record[int]]):
+        later = [record for record in records if record.value == {nacked} and len(nacks) < 2]
+        nacks.extend(record.nack() for record in later)
+        return [record.value for record in records if record not in later]
+    """
+    results = kafka.topic()
+    orders = listener(handler, outputTopic=results, delivery="ExactlyOnce")
+    orders.send(range(5))
+    orders.start()
+    orders.has_committed(5)
+    assert [int(m.value()) for m in kafka.read(results)] == list(range(5))

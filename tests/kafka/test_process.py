@@ -67,6 +67,7 @@ def test_max_in_flight_keys_of_one_partition_run_at_once_and_no_more(listener, k
         ("def other(record): ...", {}, "has no attribute 'handle'"),
         ("def on_start(): raise OSError('hunter2')\ndef handle(r): ...", {}, "on_start raised OSError ("),
         ("async def work(r): ...\ndef handle(r): return work(r)", {}, "returned a coroutine"),
+        ("async def handle(r): return asyncio.create_task(asyncio.sleep(9))", {}, "before its work was done"),
         ("def handle(r): ...", {"delivery": "ExactlyOnce"}, "stored_offsets"),
         (
             "def handle(r): ...\ndef stored_offsets(p): return {0: 1}",

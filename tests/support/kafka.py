@@ -79,6 +79,7 @@ class Kafka:
 
     def commits(self, group):
         """Each committed TopicPartition, with its offset and metadata."""
+        self.members(group)  # librdkafka crashes if the next request finds no coordinator.
         request = [ConsumerGroupTopicPartitions(group)]
         found = self._answer(
             lambda: self.admin.list_consumer_group_offsets(request, request_timeout=4)[group]

@@ -44,6 +44,7 @@ class SimulatedPod:
         self.broker = defaultdict(int)
         self.calls, self.sending, self.unacknowledged = [], [], []
         self.commit = None
+        self.result = b"result"
         self.finished = defaultdict(set)
         """What the handler, or the dead-letter topic, has really been through with."""
         self.on_call = self.on_commit = lambda _: None
@@ -150,7 +151,7 @@ class SimulatedPod:
             self.unacknowledged += records
         elif not self.settings.output_topic:
             self._finish(call.turn.partition, (record.offset for record in records))
-        return call.job.send(b"result")
+        return call.job.send(self.result)
 
     def _finish(self, partition, offsets):
         self.finished[partition].update(offsets)

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -46,8 +47,10 @@ def prepare_offsets(listener: Listener, settings: ConsumerSettings) -> None:
     reader = Reader(settings.brokers)
     query = GroupQuery(settings.group_id, settings.subscription, settings.reads_uncommitted)
     reading = reader.read([query])[query]
-    if isinstance(reading, Fault) and reading.reason != "BrokerUnreachable":
-        reading = reader.read([query])[query]  # A broker's first group waits for the offsets topic.
+    deadline = time.monotonic() + 10  # A new broker's first group has to wait for the offsets topic.
+    while isinstance(reading, Fault) and reading.reason == "KafkaError" and time.monotonic() < deadline:
+        time.sleep(0.2)
+        reading = reader.read([query])[query]
     latest = listener.spec.auto_offset_reset == "latest"
     if isinstance(reading, Fault):
         if latest or reading.reason == "BrokerUnreachable":

@@ -3,9 +3,10 @@
 This is written once, as a coroutine. For a plain handler it never suspends, so a thread can drive it.
 """
 
-import inspect
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
 from kafkalistener.consumer.errors import RecordFailed, Reject
@@ -14,6 +15,8 @@ from kafkalistener.consumer.outputs import outgoing
 from kafkalistener.consumer.record import Record
 from kafkalistener.consumer.turn import Turn
 from kafkalistener.snapshots.faults import Fault, FaultError
+
+_NOT_STARTED = (CoroutineType, AsyncGeneratorType)
 
 
 class _NeverRan(BaseException):
@@ -29,9 +32,7 @@ async def run(turn: Turn, handler: Handler) -> None:
         if not turn.halted:
             await (_call_with_batch if handler.batches else _call_with_each)(turn, handler, records)
     except _NeverRan:
-        message = (
-            "The handler returned a coroutine or generator, so its work was not done. Make it async def."
-        )
+        message = "The handler returned a coroutine, task or generator before its work was done. Await it."
         raise FaultError(Fault("InvalidHandler", message)) from None
     except BaseException as error:  # A sys.exit() or a cancellation in the handler is its record's failure.
         turn.fail(_cause(error), turn.done)
@@ -64,6 +65,9 @@ async def _call_with_batch(turn: Turn, handler: Handler, records: Iterator[Recor
     size = len(batch)
     try:
         result = await handler.call(batch) if handler.is_async else handler.call(batch)
+        if turn.error is not None and turn.partition.settings.output_topic:
+            turn.called = size  # After a nack, nothing says which outputs belong to the records before it.
+            return
         if result is not None:
             _keep(result, turn, 0, None)
     except _NeverRan:
@@ -82,15 +86,14 @@ async def _call_with_batch(turn: Turn, handler: Handler, records: Iterator[Recor
 
 
 def _keep(result: object, turn: Turn, cause: int, key: bytes | None) -> None:
-    topic = turn.partition.settings.output_topic
-    if (
-        inspect.iscoroutine(result)
-        or inspect.isasyncgen(result)
-        or (inspect.isgenerator(result) and not topic)
-    ):
+    settings = turn.partition.settings
+    if isinstance(result, _NOT_STARTED) or (type(result) is GeneratorType and not settings.output_topic):
         raise _NeverRan
-    if topic:
-        turn.outputs += outgoing(result, topic, cause, key)
+    # Work that goes on elsewhere is safe only if it acknowledges for itself.
+    if (type(result) is Future or hasattr(result, "__await__")) and not settings.ack_mode.manual:
+        raise _NeverRan
+    if settings.output_topic:
+        turn.outputs += outgoing(result, settings.output_topic, cause, key)
 
 
 def _cause(error: BaseException) -> BaseException:

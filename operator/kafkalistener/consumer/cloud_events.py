@@ -4,10 +4,12 @@ import re
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
-from kafkalistener.consumer.record import Record
+from kafkalistener.consumer.record import Headers, Record
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LAST_MILLISECOND = 253_402_300_799_999
+_ROOMY_HEADER = 4000  # Most servers refuse a request with more than 8 kB of headers.
+_DIAGNOSTICS = ("kafka_dlt-exception-message", "kafka_dlt-exception-stacktrace")
 _ATTRIBUTE = re.compile(r"ce_([a-z0-9]{1,64})")
 _PRINTABLE = re.compile(rb"[!-~]([ -~]{0,1022}[!-~])?")
 # The CloudEvents HTTP binding encodes spaces, quotes, percent signs and all that is not visible ASCII.
@@ -31,14 +33,20 @@ def http_headers(record: Record[bytes | None], default_content_type: str) -> dic
     if record.key is not None:
         headers["Kafka-Key"] = quote(record.key, "")
     if pairs:
-        headers["Kafka-Headers"] = "&".join(
-            quote(name, "") + ("" if value is None else "=" + quote(value, "")) for name, value in pairs
-        )
+        headers["Kafka-Headers"] = _as_query(pairs)
+        if len(headers["Kafka-Headers"]) > _ROOMY_HEADER:  # Or no dead letter could be replayed.
+            headers["Kafka-Headers"] = _as_query([pair for pair in pairs if pair[0] not in _DIAGNOSTICS])
     if record.value is None:
         headers["Kafka-Tombstone"] = "true"
     if headers["Content-Type"].lower().startswith("application/cloudevents"):
         return headers  # The body is a whole event already.
     return headers | _attributes(record, latest)
+
+
+def _as_query(pairs: Headers) -> str:
+    return "&".join(
+        quote(name, "") + ("" if value is None else f"={quote(value, '')}") for name, value in pairs
+    )
 
 
 def _attributes(record: Record[bytes | None], latest: dict[str, bytes]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from confluent_kafka import Message
 from confluent_kafka.serialization import Deserializer, MessageField, SerializationContext, SerializationError
 
 from kafkalistener.consumer.errors import Undecodable
-from kafkalistener.consumer.record import Record
+from kafkalistener.consumer.record import Record, headers_of
 
 if TYPE_CHECKING:
     from kafkalistener.consumer.turn import Turn
@@ -77,7 +77,9 @@ def _custom_column(decode: Callable[..., object], field: Field) -> Column:
                 if (data := read(message)) is None:
                     yield None
                 elif takes_context:
-                    yield decode(data, SerializationContext(str(message.topic()), part, message.headers()))
+                    yield decode(
+                        data, SerializationContext(str(message.topic()), part, [*headers_of(message)])
+                    )
                 else:
                     yield decode(data)
         except SerializationError as error:
@@ -91,9 +93,18 @@ def _json_decoder(annotation: Any) -> Callable[[bytes], Any]:
         from pydantic import TypeAdapter
 
         return TypeAdapter(annotation).validator.validate_json
-    if isinstance(msgspec.inspect.type_info(annotation), msgspec.inspect.CustomType):
-        raise TypeError(f"JSON does not decode into {annotation!r}; use a dataclass, or add a Decoder")
-    return msgspec.json.Decoder(annotation).decode
+    msgspec.json.schema(annotation, schema_hook=_check_nested)  # Or it would fail only on the first record.
+    return msgspec.json.Decoder(annotation, dec_hook=_decode_nested).decode
+
+
+def _decode_nested(model: Any, value: object) -> Any:
+    return model.model_validate(value)
+
+
+def _check_nested(kind: type) -> dict[str, Any]:
+    if not hasattr(kind, "model_validate"):
+        raise TypeError(f"JSON does not decode into {kind!r}; use a dataclass, or add a Decoder")
+    return {"type": "object"}
 
 
 def _holds_pydantic(annotation: Any) -> bool:

@@ -21,7 +21,8 @@ from kafkalistener.consumer.verdicts import judge
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings
 from kafkalistener.snapshots.subscription import PartitionId
 
-_MOST_TURNS_SENDING = 4096
+_MOST_BYTES_SENDING = 16 << 20
+_TURN_BYTES = 4096  # Which also keeps the turns in hand to a few thousand.
 
 
 class Dispatcher:
@@ -46,7 +47,8 @@ class Dispatcher:
         self.tally = Tally()
         self.busy = 0
         """Workers that have a turn, or are kept free for one."""
-        self.sending = 0
+        self._sending: dict[Turn, int] = {}
+        self._sending_bytes = 0
         self.weight = 0
         self.count = 0
         self.wake_below = -1
@@ -170,7 +172,7 @@ class Dispatcher:
     def sent(self, turn: Turn) -> None:
         """The broker has the outputs of every message that is `done`; or the turn has a new error."""
         with self.lock:
-            self.sending -= 1
+            self._sending_bytes -= self._sending.pop(turn)
             if turn.error:
                 self._conclude(turn)
             else:
@@ -207,7 +209,8 @@ class Dispatcher:
             None  # Its traceback leads back to the turn through a Record, where the GC cannot follow.
         )
         if turn.outputs and turn.partition.owned:
-            self.sending += 1
+            self._sending[turn] = _TURN_BYTES + sum(record.size for record in turn.outputs)
+            self._sending_bytes += self._sending[turn]
             self.send(turn)
             self._pump()
         else:
@@ -246,7 +249,9 @@ class Dispatcher:
 
     def _pump(self) -> None:
         while (
-            self._runnable and self.busy < self.settings.max_in_flight and self.sending < _MOST_TURNS_SENDING
+            self._runnable
+            and self.busy < self.settings.max_in_flight
+            and self._sending_bytes < _MOST_BYTES_SENDING
         ):
             partition, _ = self._runnable.popitem(last=False)
             if not (messages := self._take(partition)):

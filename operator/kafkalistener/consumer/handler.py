@@ -111,6 +111,7 @@ def _hooks(target: Any) -> dict[str, Callable[..., Any]]:
     """Those of a function are in its module, and those of an object or a method are on the object."""
     while isinstance(target, functools.partial):
         target = target.func
+    target = target if inspect.ismethod(target) else inspect.unwrap(target)
     owner = (
         sys.modules.get(target.__module__)
         if inspect.isfunction(target)

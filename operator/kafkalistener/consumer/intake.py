@@ -90,13 +90,16 @@ class Intake:
         # Each pass runs in C. A line of Python per message would cost as much as decoding it.
         events = list(filter(Message.error, messages))
         ends = [event for event in events if self._is_end(event)]
+        read: dict[Partition, list[Message]] = {}
         for topic, of_topic in groupby(
             filterfalse(Message.error, messages) if events else messages, Message.topic
         ):
             for number, run in groupby(of_topic, Message.partition):
                 if partition := self._reading(topic, number):
-                    self._dispatcher.add(partition, list(run))
-                    self._touched[partition] = None
+                    read.setdefault(partition, []).extend(run)
+        for partition, new in read.items():
+            self._dispatcher.add(partition, new)
+            self._touched[partition] = None
         for end in ends:
             if partition := self._reading(end.topic(), end.partition()):
                 self._dispatcher.reach_end(partition, end.offset() or 0)

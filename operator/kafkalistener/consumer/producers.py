@@ -38,12 +38,13 @@ class Plain:
     def __init__(self, properties: Properties) -> None:
         self._properties = properties
         self._producer = Producer(properties)
+        self._largest: dict[str, int] = {}
 
     def deliver(
         self, records: list[Outgoing], commits: Sequence[Commit], one_by_one: bool
     ) -> KafkaError | None:
         try:
-            return _produce(self._producer, records, one_by_one)
+            return _produce(self._producer, records, self._largest, one_by_one)
         except KafkaException as fatal:
             self._producer = Producer(self._properties)
             return fatal.args[0]  # type: ignore[no-any-return]
@@ -57,6 +58,7 @@ class Transactional:
         self._properties = properties
         self._producer = Producer(properties)
         self._initialised = False
+        self._largest: dict[str, int] = {}
 
     def deliver(
         self, records: list[Outgoing], commits: Sequence[Commit], one_by_one: bool
@@ -87,7 +89,7 @@ class Transactional:
         producer = self._producer
         offsets = [TopicPartition(*each.partition.id, each.offset, each.note) for each in commits]
         producer.begin_transaction()
-        if error := _produce(producer, records, one_by_one):
+        if error := _produce(producer, records, self._largest, one_by_one):
             return error
         try:
             _until_answered(
@@ -101,14 +103,19 @@ class Transactional:
         return None
 
 
-def _produce(producer: Producer, records: list[Outgoing], one_by_one: bool) -> KafkaError | None:
-    """Raises if the producer is beyond use."""
+def _produce(
+    producer: Producer, records: list[Outgoing], largest: dict[str, int], one_by_one: bool
+) -> KafkaError | None:
+    """`largest` holds the largest record that each topic has taken. Raises if the producer is beyond use."""
     for record in records:
         record.error = None
     for record in records:
         _enqueue(producer, record)
-        if one_by_one:
+        # The broker may refuse a record that is larger still, and then no later one must have passed it.
+        if record.size > largest.get(record.topic, 0) or one_by_one:
             producer.flush()
+            if record.sent:
+                largest[record.topic] = max(record.size, largest.get(record.topic, 0))
         if record.error:
             break
     producer.flush()

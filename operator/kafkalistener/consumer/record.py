@@ -1,8 +1,10 @@
 """What a handler is given."""
 
+import gc
 from collections.abc import Awaitable
 from datetime import timedelta
-from typing import TYPE_CHECKING, Generic, cast
+from operator import methodcaller
+from typing import TYPE_CHECKING, Generic
 from urllib.parse import quote
 
 import msgspec
@@ -17,12 +19,23 @@ V = TypeVar("V", default=bytes, covariant=True)
 K = TypeVar("K", default=bytes, covariant=True)
 Headers = list[tuple[str, bytes | None]]
 
+_headers = methodcaller(
+    "headers"
+)  # Unlike a plain call, this always raises the error that the client leaves.
 _VISIBLE_ASCII = "".join(map(chr, range(0x21, 0x7F))).replace("%", "")
 
 
 def headers_of(message: "Message") -> Headers:
     """A copy, so that a handler's edits never reach a retry or a dead letter."""
-    return list(cast(Headers, message.headers() or ()))
+    try:
+        return list(_headers(message) or ())
+    except SystemError:
+        # For a name that is not UTF-8 the client leaves a hole in the pair, and reading it would crash.
+        pairs = [
+            pair if len(gc.get_referents(pair)) == 2 else ("\ufffd", pair[1]) for pair in _headers(message)
+        ]
+        message.set_headers(pairs)
+        return list(pairs)
 
 
 class Record(msgspec.Struct, Generic[V, K], frozen=True, eq=False, gc=False):

@@ -51,7 +51,10 @@ class Workers:
 
         async def run_loop() -> None:
             asyncio.set_event_loop(loop)
-            loop.run_forever()
+            while True:
+                # A task that raises one of these ends the loop, though whoever awaits the task gets it too.
+                with contextlib.suppress(SystemExit, KeyboardInterrupt):
+                    loop.run_forever()
 
         self.submit(run_loop())
         self.submit = submit

@@ -140,12 +140,7 @@ class Reader:
         described = admin.describe_consumer_groups(
             list({query.group_id for query in layouts}), request_timeout=TIMEOUT
         )
-        commits = {
-            query: admin.list_consumer_group_offsets(
-                [ConsumerGroupTopicPartitions(query.group_id)], request_timeout=TIMEOUT
-            )[query.group_id]
-            for query in layouts
-        }
+        commits = {query: self._commits(query.group_id, described[query.group_id]) for query in layouts}
         for future in commits.values():
             future.exception()  # The ends are read after the commits, so that no commit is past its end.
 
@@ -182,6 +177,15 @@ class Reader:
                 offsets_retention=self._offsets_retention(),
             )
         return readings
+
+    def _commits(self, group_id: str, described: Future[Any]) -> Future[Any]:
+        """Only from a coordinator that has just answered: librdkafka crashes on NOT_COORDINATOR here."""
+        try:
+            _unless_missing(described)
+        except KafkaException:
+            return described
+        request = [ConsumerGroupTopicPartitions(group_id)]
+        return self._admin.list_consumer_group_offsets(request, request_timeout=TIMEOUT)[group_id]
 
     def _offsets(self, partitions: list[PartitionId], which: OffsetSpec, uncommitted: bool) -> _Offsets:
         isolation = IsolationLevel.READ_UNCOMMITTED if uncommitted else IsolationLevel.READ_COMMITTED

@@ -109,3 +109,11 @@ def test_a_large_batch_finds_its_one_bad_record_in_few_calls():
     assert committed_at(pod, 0) == 500
     assert pod.dispatcher.tally.records == {("t", "handled"): 499, ("t", "dropped"): 1}
     assert calls < 40
+
+
+def test_outputs_that_cannot_be_sent_stop_the_handler_before_they_fill_the_memory():
+    pod = pod_with("a" * 100, ordering="Unordered", max_in_flight=2, output_topic="results")
+    pod.result = bytes(1 << 20)
+    while pod.calls:
+        pod.advance(pod.calls[0])
+    assert 10 < len(pod.sending) < 20

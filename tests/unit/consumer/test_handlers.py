@@ -37,6 +37,16 @@ class Model(pydantic.BaseModel):
     id: int
 
 
+@dataclass
+class Mixed:
+    inner: Model
+
+
+@dataclass
+class Opaque:
+    inner: list[socket.socket]
+
+
 def received(annotation, *values, **fields):
     records = []
 
@@ -60,6 +70,7 @@ def received(annotation, *values, **fields):
         (Plain | None, b"null", None),
         (Struct, b'{"id": 1}', Struct(1)),
         (Model, b'{"id": 1}', Model(id=1)),
+        (Mixed, b'{"inner": {"id": 1}}', Mixed(Model(id=1))),
         (list[Model], b'[{"id": 1}]', [Model(id=1)]),
         (Annotated[int, Decoder(int.from_bytes)], b"\1\0", 256),
         (Annotated[int, Decoder(int.from_bytes)] | None, b"\1\0", 256),
@@ -182,7 +193,7 @@ def generator(record):
 
 def two_arguments(key, value): ...
 def bare_value(order: Plain): ...
-def unknown_class(record: Record[socket.socket]): ...
+def unknown_class(record: Record[Opaque]): ...
 def unknown_name(record: "Record[Missing]"): ...  # noqa: F821
 
 

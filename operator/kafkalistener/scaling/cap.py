@@ -1,6 +1,7 @@
 """The most pods that a listener's partitions can feed."""
 
 from collections import Counter
+from math import ceil
 from typing import NamedTuple
 
 from kafkalistener.snapshots.group import GroupSnapshot
@@ -11,8 +12,17 @@ class Cap(NamedTuple):
     reason: str
 
 
-def cap_of(group: GroupSnapshot, *, expected_partitions: int | None, per_topic: bool) -> Cap:
+def cap_of(
+    group: GroupSnapshot, *, expected_partitions: int | None, per_topic: bool, consumers_per_pod: int = 1
+) -> Cap:
     """`per_topic` is for the range assignor, which deals every topic out starting from the same member."""
+    consumers, reason = _most_consumers(group, expected_partitions, per_topic)
+    if consumers_per_pod > 1:
+        reason += f", and a pod runs {consumers_per_pod} consumers"
+    return Cap(ceil(consumers / consumers_per_pod), reason)
+
+
+def _most_consumers(group: GroupSnapshot, expected_partitions: int | None, per_topic: bool) -> Cap:
     sizes = Counter(partition.id.topic for partition in group.partitions)
     count = sizes.total()
     if not count:

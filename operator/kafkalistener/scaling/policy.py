@@ -1,13 +1,13 @@
 """When to change the size. Every step is a rebalance, so it grows in one step and shrinks late, once."""
 
 from collections import deque
-from dataclasses import dataclass
-from typing import NamedTuple
 
-from kafkalistener.scaling.cap import Cap
 from kafkalistener.scaling.demand import Demand, DemandMeter
+from kafkalistener.scaling.goal import Decision, Goal, Learnt
 from kafkalistener.scaling.sizing import pods_for
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState
+
+__all__ = ["Decision", "Goal", "Learnt", "Scaler"]
 
 # In target delays.
 _BEHIND = 0.5
@@ -15,40 +15,9 @@ _CALM = 4
 _SIZING = 2  # The end of the calm that sets the new size. Its start still holds the tail of the load.
 
 
-class Decision(NamedTuple):
-    replicas: int
-    reason: str = ""
-
-
-@dataclass(frozen=True)
-class Goal:
-    """What the spec asks for, and what the partitions allow."""
-
-    concurrency: int
-    target_delay: float
-    cap: Cap | None
-    max_replicas: int | None = None
-    suspended: bool = False
-
-    @property
-    def most(self) -> Decision:
-        if self.suspended:
-            return Decision(0, "the listener is suspended")
-        if self.cap is None:
-            return Decision(1, "the partition count is not known yet")
-        if self.max_replicas is not None and self.max_replicas < self.cap.pods:
-            return Decision(self.max_replicas, f"scaling.maxReplicas is {self.max_replicas}")
-        return Decision(*self.cap)
-
-    @property
-    def fewest(self) -> Decision:
-        if self.concurrency > self.most.replicas:
-            return self.most
-        return Decision(self.concurrency, f"concurrency is {self.concurrency}")
-
-
 class Scaler:
-    def __init__(self) -> None:
+    def __init__(self, learnt: Learnt | None = None) -> None:
+        self.learnt = learnt or Learnt()
         self._meter = DemandMeter()
         self._calm_since: float | None = None
         self._recent_sizes: deque[tuple[float, int]] = deque()
@@ -63,6 +32,13 @@ class Scaler:
             decision = fewest
         elif replicas > most.replicas:
             decision = most
+        elif (
+            replicas == 0
+            and most.replicas
+            and group
+            and any(each.committed is None or each.backlog for each in group.partitions)
+        ):
+            decision = Decision(1, "records are waiting")
         elif group and demand and group.state is GroupState.STABLE and fewest.replicas < most.replicas:
             decision = self._follow(goal, replicas, group, demand)
         else:

@@ -8,6 +8,7 @@ import yaml
 
 from kafkalistener.api import crd
 from kafkalistener.api.crd import Schema
+from kafkalistener.api.kinds import REFUSALS, ListenerKind, accepts
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 _NOTICE = "Generated from operator/kafkalistener/api by `make generate`. Do not edit."
@@ -39,9 +40,22 @@ def _reference(definition: Schema) -> str:
         f"{root['description']} `kubectl explain kl.spec` shows the same text.",
         "Durations read as in Kubernetes: `500ms`, `30s`, `1m30s`.",
     ]
+    lines += _kinds(root["properties"]["spec"])
     for name, schema in root["properties"].items():
         lines += _sections(name, schema)
     return "\n".join(lines) + "\n"
+
+
+def _kinds(spec: Schema) -> Iterator[str]:
+    limited = {field for refusal in REFUSALS for field in refusal.fields} - {"handler"}
+    order = list(spec["properties"])
+    yield from ("", "## Which fields each kind of listener accepts", "")
+    yield from ("Every kind accepts the fields that are not listed here.", "")
+    titles = ("Preview" if kind is ListenerKind.PREVIEW else f"`{kind}`" for kind in ListenerKind)
+    yield from (f"| Field | {' | '.join(titles)} |", "|---" * (len(ListenerKind) + 1) + "|")
+    for field in sorted(limited, key=lambda field: (order.index(field.partition(".")[0]), field)):
+        cells = ("yes" if accepts(kind, field) else "no" for kind in ListenerKind)
+        yield f"| `{field}` | {' | '.join(cells)} |"
 
 
 def _sections(path: str, schema: Schema) -> Iterator[str]:
@@ -55,7 +69,7 @@ def _sections(path: str, schema: Schema) -> Iterator[str]:
         yield from ("", "A manifest that breaks a rule is refused with its message:", "")
         yield from (f"- {rule['message']}" for rule in rules)
     for name, field in schema["properties"].items():
-        if "properties" in field:
+        if field.get("properties"):
             yield from _sections(f"{path}.{name}", field)
         elif "properties" in field.get("items", ()):
             yield from _sections(f"{path}.{name}[]", field["items"])

@@ -10,7 +10,15 @@ from tests.cluster.user import Listener, manifest
 
 PYTHON = {"python": "billing.orders:handle"}
 HTTP = {"handler": {"http": {"port": 8080}}, "image": "app:1"}
+EXTERNAL = {"handler": {"external": {}}, "image": "app:1", "groupId": "g"}
+REFERENCE = {"workloadRef": {"name": "app"}, "groupId": "g"}
+GROWS = {"handler": PYTHON, "scaling": {"maxPartitions": 24}}
+OBSERVES = {"scaling": {"mode": "Observe"}}
 GOOD = [
+    GROWS | {"concurrency": 0, "autoOffsetReset": "latest"},
+    OBSERVES,
+    EXTERNAL | {"consumersPerPod": 4, "ackMode": "MANUAL", "config": {"fetch.min.bytes": 1}},
+    REFERENCE | OBSERVES | {"concurrency": 0, "consumersPerPod": 4, "autoOffsetReset": "earliest"},
     {},
     {"bootstrapServers": "PLAINTEXT://a:1, b ,[::1]:9092"},
     {"topic": None, "topics": ["a", "b"], "assignor": "range"},
@@ -46,7 +54,27 @@ BAD = [
         "classic",
     ),
     ({"groupProtocol": "consumer", "assignor": "range"}, "remove assignor"),
-    ({"concurrency": 0}, "suspend: true"),
+    ({"concurrency": -1}, "suspend: true"),
+    (OBSERVES | {"concurrency": 0}, "would never read"),
+    (GROWS | {"partitions": 3}, "maxPartitions needs topic"),
+    (GROWS | {"topic": None, "topics": ["a"]}, "maxPartitions needs topic"),
+    (GROWS | {"handler": None}, "maxPartitions needs a handler"),
+    (GROWS | {"autoOffsetReset": "error"}, "a new partition has no commit"),
+    (GROWS | {"scaling": {"maxPartitions": 24, "mode": "Observe"}}, "Observe changes nothing"),
+    ({"consumersPerPod": 2}, "consumersPerPod is for"),
+    (EXTERNAL | {"groupId": None}, "needs groupId"),
+    (EXTERNAL | {"groupId": "${HOME}"}, "placeholder"),
+    (EXTERNAL | {"image": None}, "needs the image"),
+    (EXTERNAL | {"assignor": "range"}, "chooses its assignor"),
+    (EXTERNAL | {"onError": {"skip": True}}, "obey onError"),
+    (EXTERNAL | {"config": {"my_setting": 1}}, "as variables"),
+    (EXTERNAL | {"handler": {"external": {"port": 1}}}, "port"),
+    (REFERENCE | {"groupId": None}, "needs groupId"),
+    (REFERENCE | {"handler": PYTHON}, "remove handler"),
+    (REFERENCE | {"ackMode": "RECORD"}, "remove ackMode"),
+    (REFERENCE | {"scaling": {"maxPartitions": 24}}, "remove scaling.maxPartitions"),
+    (REFERENCE | {"autoOffsetReset": "error"}, "earliest or latest"),
+    (REFERENCE | OBSERVES | {"suspend": True}, "cannot suspend"),
     ({"concurrency": "2"}, "spec.concurrency"),
     ({"concurrency": 3, "scaling": {"maxReplicas": 2}}, "above scaling.maxReplicas"),
     ({"scaling": {"targetDelay": "0s"}}, "longer than zero"),
@@ -113,3 +141,6 @@ def test_the_group_cannot_change_and_a_new_listener_is_not_yet_observed(namespac
     assert created["spec"] == body["spec"] | {"concurrency": 1}, "no other default is written into the spec"
     with pytest.raises(AssertionError, match="groupId is immutable"):
         Listener(namespace, "orders").edit(groupId="another")
+    reference = namespace.listener("reference", topic="orders", **REFERENCE)
+    with pytest.raises(AssertionError, match="workloadRef is immutable"):
+        reference.edit(workloadRef={"name": "another"})

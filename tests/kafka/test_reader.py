@@ -9,7 +9,7 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 
 from kafkalistener.kafka.reader import GroupQuery, Reader
 from kafkalistener.kafka.watcher import Watcher
-from kafkalistener.snapshots.faults import Fault
+from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState
 from kafkalistener.snapshots.note import Failure, Note
 from kafkalistener.snapshots.subscription import PartitionId, Subscription
@@ -154,3 +154,23 @@ def test_a_dead_broker_is_named_and_holds_up_no_other_cluster(kafka):
     assert good >= 2
     assert reading.reason == "BrokerUnreachable"
     assert f"{dead}: the connection was refused" in reading.message
+
+
+def test_repeating_commits_keeps_what_the_broker_holds_and_restores_what_it_has_lost(kafka, reader):
+    topic = kafka.topic(2)
+    kafka.produce_each(topic, ({"value": b"x", "partition": n % 2} for n in range(10)))
+    query = query_for(topic)
+    read(reader, query)
+    with consumer_in(kafka, query) as consumer:
+        consumer.commit(offsets=[TopicPartition(topic, 0, 2, "theirs")], asynchronous=False)
+    reader.repeat_commits(query.group_id, {PartitionId(topic, 0): 5, PartitionId(topic, 1): 4})
+    found = {each.partition: (each.offset, each.metadata or "") for each in kafka.commits(query.group_id)}
+    assert found == {0: (2, "theirs"), 1: (4, "")}
+
+
+def test_a_topic_only_ever_grows(kafka, reader):
+    topic = kafka.topic(2)
+    assert [reader.add_partitions(topic, count) for count in (4, 4, 3)] == [True, False, False]
+    eventually(lambda: len(read(reader, query_for(topic)).partitions) == 4, "four partitions")
+    with pytest.raises(FaultError, match="UNKNOWN_TOPIC"):
+        reader.add_partitions(unique("missing"), 2)

@@ -136,7 +136,7 @@ spec:
                 pattern: ^[^\x00-\x1f]+$
                 type: string
                 description: 'The consumer group; immutable. Pods of one listener share the records, and listeners
-                  with different groups each get them all. Default: `<namespace>.<name>`.'
+                  with different groups each get them all. Required for your own consumer. Default: `<namespace>.<name>`.'
               groupProtocol:
                 enum:
                 - classic
@@ -159,13 +159,20 @@ spec:
                 type: string
                 description: 'Where a partition with no valid commit starts. `latest` applies once: if the group
                   has no commits, every partition''s end is committed before any pod starts, and from then on it
-                  means `earliest`. `error` stops the pods. Default: `earliest`.'
+                  means `earliest`. `error` stops the pods. With `workloadRef` it only tells the operator what your
+                  consumer does. Default: `earliest`, or `latest` with `workloadRef`.'
               concurrency:
                 default: 1
                 description: 'The fewest pods to run, reduced to the cap with an event. `kubectl scale` sets it.
-                  Default: 1.'
+                  0 lets the listener sleep while the topic is idle. Default: 1.'
                 maximum: 10000
                 type: integer
+              consumersPerPod:
+                maximum: 10000
+                minimum: 1
+                type: integer
+                description: 'How many members of the group each pod of your own consumer runs. The cap is divided
+                  by it. Default: 1.'
               ackMode:
                 enum:
                 - RECORD
@@ -286,9 +293,9 @@ spec:
                 - message: backoff is longer than maxBackoff; lower the one or raise the other
                   rule: '!has(self.backoff) || !has(self.maxBackoff) || duration(self.backoff) <= duration(self.maxBackoff)'
               handler:
-                description: 'The code that gets the records. Without it the listener is a preview: it logs each
-                  record''s position and size, and reads as group `<groupId>.preview`, so the real group misses
-                  nothing.'
+                description: 'The code that gets the records. Without it or `workloadRef` the listener is a preview:
+                  it logs each record''s position and size, and reads as group `<groupId>.preview`, so the real
+                  group misses nothing.'
                 properties:
                   python:
                     maxLength: 512
@@ -326,6 +333,11 @@ spec:
                       rule: self.port != 9464
                     - message: timeout must be longer than zero
                       rule: '!has(self.timeout) || self.timeout.matches(''[1-9]'')'
+                  external:
+                    description: Write `{}` to run your own consumer from `image`, configured through `KAFKA_*`
+                      and `SPRING_KAFKA_*` variables.
+                    properties: {}
+                    type: object
                   configMap:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
@@ -334,12 +346,24 @@ spec:
                       so no image build is needed. Editing it rolls the pods.
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of python and http
-                  rule: has(self.python) != has(self.http)
+                - message: set exactly one of python, http and external
+                  rule: '[has(self.python), has(self.http), has(self.external)].exists_one(written, written)'
                 - message: python must be module:name, such as billing.orders:handle
                   rule: '!has(self.python) || self.python.matches(''^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$'')'
                 - message: configMap holds a python handler; remove it
                   rule: '!has(self.configMap) || has(self.python)'
+              workloadRef:
+                description: A Deployment that already runs your own consumer; immutable. The operator only scales
+                  and watches it.
+                properties:
+                  name:
+                    description: The Deployment, in the listener's namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
               scaling:
                 description: How the number of pods follows the lag.
                 properties:
@@ -354,6 +378,20 @@ spec:
                     type: integer
                     description: 'The most pods to run. Equal to `concurrency`, it fixes the size. Default: the
                       cap.'
+                  mode:
+                    enum:
+                    - Auto
+                    - Observe
+                    type: string
+                    description: '`Observe` reports the size that it would choose in `status.recommendation`, and
+                      keeps `concurrency` pods or leaves a `workloadRef` alone. Default: `Auto`.'
+                  maxPartitions:
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                    description: 'Lets the operator add partitions to `topic`, up to this many, after sustained
+                      overload at the cap. Keys then move between partitions, and it cannot be undone. Default:
+                      the topic is never touched.'
                 type: object
                 x-kubernetes-validations:
                 - message: targetDelay must be longer than zero
@@ -364,8 +402,8 @@ spec:
               config:
                 maxProperties: 64
                 type: object
-                description: Further librdkafka properties, for the pods only. Quote `"true"` and `"false"`. Those
-                  that another field owns, or that would break a promise, are refused.
+                description: Further client properties, for the pods only. Quote `"true"` and `"false"`. Those that
+                  another field owns, or that would break a promise, are refused.
                 additionalProperties:
                   maxLength: 4096
                   x-kubernetes-int-or-string: true
@@ -401,8 +439,84 @@ spec:
               rule: '!has(self.topicPartitions) || !(has(self.groupProtocol) && self.groupProtocol in [''consumer''])'
             - message: topicPartitions are dealt out round-robin; remove assignor
               rule: '!has(self.topicPartitions) || !has(self.assignor) || self.assignor == ''roundrobin'''
-            - message: 'concurrency must be at least 1; to stop the pods, set suspend: true'
-              rule: self.concurrency >= 1
+            - message: 'concurrency cannot be negative; to stop the pods, set suspend: true'
+              rule: self.concurrency >= 0
+            - message: image needs a handler to say what to call in it; for a preview, remove image
+              rule: '!(has(self.image)) || !((!has(self.handler) && !has(self.workloadRef)))'
+            - message: outputTopic needs a handler; for a preview, remove it
+              rule: '!(has(self.outputTopic)) || !((!has(self.handler) && !has(self.workloadRef)))'
+            - message: idHeader needs a handler; for a preview, remove it
+              rule: '!(has(self.idHeader)) || !((!has(self.handler) && !has(self.workloadRef)))'
+            - message: onError needs a handler; for a preview, remove it
+              rule: '!(has(self.onError)) || !((!has(self.handler) && !has(self.workloadRef)))'
+            - message: scaling.maxPartitions needs a handler; for a preview, remove it
+              rule: '!(has(self.scaling) && has(self.scaling.maxPartitions)) || !((!has(self.handler) && !has(self.workloadRef)))'
+            - message: consumersPerPod is for handler.external and workloadRef only; remove it
+              rule: '!(has(self.consumersPerPod)) || !((!has(self.handler) && !has(self.workloadRef)) || (has(self.handler)
+                && has(self.handler.python)) || (has(self.handler) && has(self.handler.http)))'
+            - message: your own consumer chooses its groupProtocol, which the operator reads from the group; remove
+                it
+              rule: '!(has(self.groupProtocol)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer chooses its assignor, which the operator reads from the group; remove it
+              rule: '!(has(self.assignor)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey topicPartitions; remove it, or use handler.python
+                or handler.http
+              rule: '!(has(self.topicPartitions)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey delivery; remove it, or use handler.python or handler.http
+              rule: '!(has(self.delivery)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey ordering; remove it, or use handler.python or handler.http
+              rule: '!(has(self.ordering)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey maxInFlight; remove it, or use handler.python or
+                handler.http
+              rule: '!(has(self.maxInFlight)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey outputTopic; remove it, or use handler.python or
+                handler.http
+              rule: '!(has(self.outputTopic)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey idHeader; remove it, or use handler.python or handler.http
+              rule: '!(has(self.idHeader)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: your own consumer cannot be made to obey onError; remove it, or use handler.python or handler.http
+              rule: '!(has(self.onError)) || !((has(self.handler) && has(self.handler.external)) || (has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove handler
+              rule: '!(has(self.handler)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove image
+              rule: '!(has(self.image)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove template
+              rule: '!(has(self.template)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove config
+              rule: '!(has(self.config)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove ackMode
+              rule: '!(has(self.ackMode)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove ackCount
+              rule: '!(has(self.ackCount)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove ackTime
+              rule: '!(has(self.ackTime)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove maxBatchSize
+              rule: '!(has(self.maxBatchSize)) || !((has(self.workloadRef)))'
+            - message: with workloadRef the operator sets only the Deployment's size; remove scaling.maxPartitions
+              rule: '!(has(self.scaling) && has(self.scaling.maxPartitions)) || !((has(self.workloadRef)))'
+            - message: 'your own consumer needs groupId: the group that it joins'
+              rule: has(self.groupId) || !((has(self.handler) && has(self.handler.external)) || has(self.workloadRef))
+            - message: workloadRef is immutable; create another listener
+              rule: has(self.workloadRef) == has(oldSelf.workloadRef) && (!has(self.workloadRef) || self.workloadRef.name
+                == oldSelf.workloadRef.name)
+            - message: 'with workloadRef, autoOffsetReset says where your consumer starts: earliest or latest'
+              rule: '!has(self.workloadRef) || !(has(self.autoOffsetReset) && self.autoOffsetReset in [''error''])'
+            - message: 'scaling.mode: Observe keeps concurrency pods, so 0 would never read; raise it or use mode:
+                Auto'
+              rule: '!((has(self.scaling) && has(self.scaling.mode)) && self.scaling.mode == ''Observe'') || self.concurrency
+                > 0 || has(self.workloadRef)'
+            - message: 'scaling.mode: Observe leaves the Deployment alone, so it cannot suspend it; use mode: Auto'
+              rule: '!((has(self.scaling) && has(self.scaling.mode)) && self.scaling.mode == ''Observe'') || !has(self.workloadRef)
+                || !has(self.suspend) || !self.suspend'
+            - message: scaling.maxPartitions needs topic, and no partitions, since it changes that count
+              rule: '!(has(self.scaling) && has(self.scaling.maxPartitions)) || (has(self.topic) && !has(self.partitions))'
+            - message: 'scaling.mode: Observe changes nothing; remove scaling.maxPartitions'
+              rule: '!(has(self.scaling) && has(self.scaling.maxPartitions)) || !((has(self.scaling) && has(self.scaling.mode))
+                && self.scaling.mode == ''Observe'')'
+            - message: 'a new partition has no commit, so autoOffsetReset: error would stop the pods; remove it
+                or scaling.maxPartitions'
+              rule: '!(has(self.scaling) && has(self.scaling.maxPartitions)) || !(has(self.autoOffsetReset) && self.autoOffsetReset
+                in [''error''])'
             - message: concurrency is above scaling.maxReplicas; lower the one or raise the other
               rule: '!has(self.scaling) || !has(self.scaling.maxReplicas) || self.scaling.maxReplicas >= self.concurrency'
             - message: ackCount needs ackMode COUNT or COUNT_TIME; set that or remove ackCount
@@ -413,13 +527,18 @@ spec:
                 ''count_time'', ''count-time'', ''AUTO'', ''auto''])'
             - message: ackTime must be longer than zero
               rule: '!has(self.ackTime) || self.ackTime.matches(''[1-9]'')'
-            - message: image needs a handler to say what to call in it; for a preview, remove image
-              rule: '!has(self.image) || has(self.handler)'
+            - message: handler.external needs the image of your consumer
+              rule: '!(has(self.handler) && has(self.handler.external)) || has(self.image)'
+            - message: Spring would read ${ in groupId as a placeholder; choose another name
+              rule: '!(has(self.handler) && has(self.handler.external)) || !has(self.groupId) || !self.groupId.contains(''${'')'
+            - message: config reaches handler.external as variables, so its names take lower-case letters, digits
+                and dots
+              rule: '!(has(self.handler) && has(self.handler.external)) || !has(self.config) || self.config.all(key,
+                key.matches(''^[a-z0-9]+([.][a-z0-9]+)*$''))'
             - message: handler.http needs the image that answers it
               rule: '!(has(self.handler) && has(self.handler.http)) || has(self.image)'
-            - message: outputTopic, idHeader, onError and ExactlyOnce need a handler; for a preview, remove them
-              rule: has(self.handler) || !(has(self.outputTopic) || has(self.idHeader) || has(self.onError) || (has(self.delivery)
-                && self.delivery in ['ExactlyOnce']))
+            - message: ExactlyOnce needs a handler; for a preview, remove it
+              rule: has(self.handler) || !(has(self.delivery) && self.delivery in ['ExactlyOnce'])
             - message: 'ackMode is for delivery: AtLeastOnce only; remove it'
               rule: '!has(self.ackMode) || !(has(self.delivery) && self.delivery in [''AtMostOnce'', ''ExactlyOnce''])'
             - message: 'ackMode RECORD needs ordering: Partition'
@@ -506,7 +625,7 @@ spec:
                   description: One verdict.
                   properties:
                     type:
-                      description: '`Ready`, `Reconciling`, `Stalled` or `Consuming`.'
+                      description: '`Ready`, `Reconciling`, `Stalled`, `Consuming` or `ScalingLimited`.'
                       type: string
                     status:
                       description: Whether the condition holds.
@@ -640,6 +759,56 @@ spec:
                   type: object
                 type: array
                 description: The last ten changes in the number of pods.
+              recommendation:
+                description: The size that the operator would choose, while it only observes or something else sets
+                  the size.
+                properties:
+                  replicas:
+                    description: The number of pods.
+                    type: integer
+                  reason:
+                    description: Why, with the figures of the time when it first chose so.
+                    type: string
+                required:
+                - replicas
+                - reason
+                type: object
+              learnt:
+                description: What the scaling policy has learnt, kept for the operator's next start.
+                properties:
+                  capacity:
+                    type: number
+                    description: The records that a pod handles in a second.
+                  ceiling:
+                    type: integer
+                    description: The size beyond which more pods did not help.
+                  ceilingUntil:
+                    format: date-time
+                    type: string
+                    description: When a larger size may be tried again.
+                type: object
+              partitionsAdded:
+                description: The last time that `scaling.maxPartitions` let the operator grow the topic.
+                properties:
+                  time:
+                    description: When it was made.
+                    format: date-time
+                    type: string
+                  fromPartitions:
+                    description: Partitions before.
+                    type: integer
+                  toPartitions:
+                    description: Partitions after.
+                    type: integer
+                required:
+                - time
+                - fromPartitions
+                - toPartitions
+                type: object
+              asleepSince:
+                format: date-time
+                type: string
+                description: 'While the listener sleeps: when its group last had a member.'
               rebalances:
                 items:
                   description: One rebalance of the group.

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from kafkalistener.api import values
+from kafkalistener.api.kinds import ListenerKind
 from kafkalistener.api.spec import Http, OnError, Scaling, Spec
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings, ErrorPolicy, HttpTarget
 from kafkalistener.snapshots.subscription import PartitionId, Subscription
@@ -18,6 +19,28 @@ class Listener:
     namespace: str
     name: str
     spec: Spec
+
+    @property
+    def kind(self) -> ListenerKind:
+        handler = self.spec.handler
+        if handler is None:
+            return ListenerKind.REFERENCE if self.spec.workload_ref else ListenerKind.PREVIEW
+        if handler.external:
+            return ListenerKind.EXTERNAL
+        return ListenerKind.HTTP if handler.http else ListenerKind.PYTHON
+
+    @property
+    def consumers_per_pod(self) -> int:
+        return self.spec.consumers_per_pod or 1
+
+    @property
+    def only_observes(self) -> bool:
+        return self.scaling.mode == "Observe"
+
+    @property
+    def may_start_at_end(self) -> bool:
+        """Whether the pods may skip what a partition with no commit holds, as clients do by default."""
+        return self.kind is ListenerKind.REFERENCE and self.spec.auto_offset_reset != "earliest"
 
     @property
     def group_id(self) -> str:
@@ -54,7 +77,7 @@ class Listener:
         parallel = spec.ordering in ("Key", "Unordered")
         return ConsumerSettings(
             brokers=values.brokers(spec.bootstrap_servers),
-            group_id=self.group_id if spec.handler else self.preview_group_id,
+            group_id=self.preview_group_id if self.kind is ListenerKind.PREVIEW else self.group_id,
             subscription=self.subscription,
             **_written(
                 handler=spec.handler and spec.handler.python,

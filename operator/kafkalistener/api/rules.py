@@ -1,6 +1,7 @@
 """The combinations of a spec's fields that cannot be honoured, each with what to change."""
 
 from kafkalistener.api.client_properties import CONFIG_RULES
+from kafkalistener.api.kinds import KIND_RULES, ListenerKind, written
 from kafkalistener.api.model import Rule
 from kafkalistener.api.values import BROKERS_PATTERN
 from kafkalistener.snapshots.settings import AckMode
@@ -39,7 +40,10 @@ def _not_read(topic: str, guard: str) -> Rule:
 _KIP_848 = _is("groupProtocol", "consumer")
 _EXACTLY_ONCE = _is("delivery", "ExactlyOnce")
 _PARALLEL = _is("ordering", "Key", "Unordered")
-_HTTP = "(has(self.handler) && has(self.handler.http))"
+_HTTP = ListenerKind.HTTP.test
+_EXTERNAL = ListenerKind.EXTERNAL.test
+_OBSERVES = f"({written('scaling.mode')} && self.scaling.mode == 'Observe')"
+_ADDS_PARTITIONS = written("scaling.maxPartitions")
 
 SPEC_RULES = (
     Rule(
@@ -73,7 +77,42 @@ SPEC_RULES = (
         "!has(self.topicPartitions) || !has(self.assignor) || self.assignor == 'roundrobin'",
         "topicPartitions are dealt out round-robin; remove assignor",
     ),
-    Rule("self.concurrency >= 1", "concurrency must be at least 1; to stop the pods, set suspend: true"),
+    Rule("self.concurrency >= 0", "concurrency cannot be negative; to stop the pods, set suspend: true"),
+    *KIND_RULES,
+    Rule(
+        f"has(self.groupId) || !({_EXTERNAL} || has(self.workloadRef))",
+        "your own consumer needs groupId: the group that it joins",
+    ),
+    Rule(
+        "has(self.workloadRef) == has(oldSelf.workloadRef)"
+        " && (!has(self.workloadRef) || self.workloadRef.name == oldSelf.workloadRef.name)",
+        "workloadRef is immutable; create another listener",
+    ),
+    Rule(
+        f"!has(self.workloadRef) || !{_is('autoOffsetReset', 'error')}",
+        "with workloadRef, autoOffsetReset says where your consumer starts: earliest or latest",
+    ),
+    Rule(
+        f"!{_OBSERVES} || self.concurrency > 0 || has(self.workloadRef)",
+        "scaling.mode: Observe keeps concurrency pods, so 0 would never read; raise it or use mode: Auto",
+    ),
+    Rule(
+        f"!{_OBSERVES} || !has(self.workloadRef) || !has(self.suspend) || !self.suspend",
+        "scaling.mode: Observe leaves the Deployment alone, so it cannot suspend it; use mode: Auto",
+    ),
+    Rule(
+        f"!{_ADDS_PARTITIONS} || (has(self.topic) && !has(self.partitions))",
+        "scaling.maxPartitions needs topic, and no partitions, since it changes that count",
+    ),
+    Rule(
+        f"!{_ADDS_PARTITIONS} || !{_OBSERVES}",
+        "scaling.mode: Observe changes nothing; remove scaling.maxPartitions",
+    ),
+    Rule(
+        f"!{_ADDS_PARTITIONS} || !{_is('autoOffsetReset', 'error')}",
+        "a new partition has no commit, so autoOffsetReset: error would stop the pods;"
+        " remove it or scaling.maxPartitions",
+    ),
     Rule(
         "!has(self.scaling) || !has(self.scaling.maxReplicas)"
         " || self.scaling.maxReplicas >= self.concurrency",
@@ -82,15 +121,20 @@ SPEC_RULES = (
     _only_with_ack_modes("ackCount", AckMode.COUNT, AckMode.COUNT_TIME),
     _only_with_ack_modes("ackTime", AckMode.TIME, AckMode.COUNT_TIME, AckMode.AUTO),
     above_zero("ackTime"),
+    Rule(f"!{_EXTERNAL} || has(self.image)", "handler.external needs the image of your consumer"),
     Rule(
-        "!has(self.image) || has(self.handler)",
-        "image needs a handler to say what to call in it; for a preview, remove image",
+        f"!{_EXTERNAL} || !has(self.groupId) || !self.groupId.contains('${{')",
+        "Spring would read ${ in groupId as a placeholder; choose another name",
+    ),
+    Rule(
+        f"!{_EXTERNAL} || !has(self.config)"
+        " || self.config.all(key, key.matches('^[a-z0-9]+([.][a-z0-9]+)*$'))",
+        "config reaches handler.external as variables, so its names take lower-case letters, digits and dots",
     ),
     Rule(f"!{_HTTP} || has(self.image)", "handler.http needs the image that answers it"),
     Rule(
-        "has(self.handler) || !(has(self.outputTopic) || has(self.idHeader) || has(self.onError)"
-        f" || {_EXACTLY_ONCE})",
-        "outputTopic, idHeader, onError and ExactlyOnce need a handler; for a preview, remove them",
+        f"has(self.handler) || !{_EXACTLY_ONCE}",
+        "ExactlyOnce needs a handler; for a preview, remove it",
     ),
     Rule(
         f"!has(self.ackMode) || !{_is('delivery', 'AtMostOnce', 'ExactlyOnce')}",

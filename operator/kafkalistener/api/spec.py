@@ -16,6 +16,7 @@ MAX_PARTITIONS = 10_000
 
 Duration = Annotated[StrictStr, Field(pattern=DURATION_PATTERN, max_length=32)]
 TopicName = Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=249)]
+ObjectName = Annotated[StrictStr, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)]
 Flag = Annotated[bool, Field(strict=True)]
 Count = Annotated[StrictInt, Field(ge=1, le=MAX_PARTITIONS)]
 
@@ -59,6 +60,17 @@ class Http(Model):
     )
 
 
+class External(Model):
+    """Run your own consumer from `image`. It is configured through `KAFKA_*` and `SPRING_KAFKA_*`."""
+
+
+class WorkloadRef(Model):
+    """A Deployment that already runs your own consumer."""
+
+    name: ObjectName
+    """The Deployment, in the listener's namespace."""
+
+
 class Handler(Model):
     """The code that gets the records."""
 
@@ -66,14 +78,18 @@ class Handler(Model):
     """A function or class, as `module:name`. It is imported from the container's working directory."""
     http: Http | None = None
     """Post each record to the container in `image`, over loopback, as a CloudEvent."""
-    config_map: (
-        Annotated[StrictStr, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)] | None
-    ) = None
+    external: External | None = None
+    """Write `{}` to run your own consumer from `image`, configured through `KAFKA_*` and `SPRING_KAFKA_*`
+    variables."""
+    config_map: ObjectName | None = None
     """A ConfigMap whose keys are the handler's files. It becomes the working directory, so no image build is
     needed. Editing it rolls the pods."""
 
     rules = (
-        Rule("has(self.python) != has(self.http)", "set exactly one of python and http"),
+        Rule(
+            "[has(self.python), has(self.http), has(self.external)].exists_one(written, written)",
+            "set exactly one of python, http and external",
+        ),
         Rule(
             "!has(self.python) || self.python.matches('^[A-Za-z_][A-Za-z0-9_.-]*:[A-Za-z_][A-Za-z0-9_.]*$')",
             "python must be module:name, such as billing.orders:handle",
@@ -122,6 +138,12 @@ class Scaling(Model):
     """How long a record may wait before it is handled. Default: `30s`."""
     max_replicas: Count | None = None
     """The most pods to run. Equal to `concurrency`, it fixes the size. Default: the cap."""
+    mode: Literal["Auto", "Observe"] | None = None
+    """`Observe` reports the size that it would choose in `status.recommendation`, and keeps `concurrency`
+    pods or leaves a `workloadRef` alone. Default: `Auto`."""
+    max_partitions: Count | None = None
+    """Lets the operator add partitions to `topic`, up to this many, after sustained overload at the cap. Keys
+    then move between partitions, and it cannot be undone. Default: the topic is never touched."""
 
     rules = (above_zero("targetDelay"),)
 
@@ -145,7 +167,7 @@ class Spec(Model):
     smaller one sets the cap. All partitions are read either way. Default: the broker's count."""
     group_id: Annotated[StrictStr, Field(pattern=r"^[^\x00-\x1f]+$", max_length=512)] | None = None
     """The consumer group; immutable. Pods of one listener share the records, and listeners with different
-    groups each get them all. Default: `<namespace>.<name>`."""
+    groups each get them all. Required for your own consumer. Default: `<namespace>.<name>`."""
     group_protocol: Literal["classic", "consumer"] | None = None
     """`consumer` is KIP-848, which needs Kafka 4. Default: `classic`."""
     assignor: Literal["cooperative-sticky", "range", "roundrobin"] | None = None
@@ -154,9 +176,14 @@ class Spec(Model):
     auto_offset_reset: Literal["earliest", "latest", "error"] | None = None
     """Where a partition with no valid commit starts. `latest` applies once: if the group has no commits,
     every partition's end is committed before any pod starts, and from then on it means `earliest`. `error`
-    stops the pods. Default: `earliest`."""
+    stops the pods. With `workloadRef` it only tells the operator what your consumer does. Default:
+    `earliest`, or `latest` with `workloadRef`."""
     concurrency: Annotated[StrictInt, Field(le=MAX_PARTITIONS)] = 1
-    """The fewest pods to run, reduced to the cap with an event. `kubectl scale` sets it. Default: 1."""
+    """The fewest pods to run, reduced to the cap with an event. `kubectl scale` sets it. 0 lets the listener
+    sleep while the topic is idle. Default: 1."""
+    consumers_per_pod: Count | None = None
+    """How many members of the group each pod of your own consumer runs. The cap is divided by it. Default:
+    1."""
     ack_mode: AckModeSpelling | None = None
     """When finished records are committed: `RECORD`, `BATCH`, `TIME`, `COUNT`, `COUNT_TIME`, `MANUAL`,
     `MANUAL_IMMEDIATE` or `AUTO`. Spring's lower-case spellings work too. Default: `BATCH`."""
@@ -182,8 +209,11 @@ class Spec(Model):
     on_error: OnError | None = None
     """What happens to a record that fails. By default it is retried for ever."""
     handler: Handler | None = None
-    """The code that gets the records. Without it the listener is a preview: it logs each record's position
-    and size, and reads as group `<groupId>.preview`, so the real group misses nothing."""
+    """The code that gets the records. Without it or `workloadRef` the listener is a preview: it logs each
+    record's position and size, and reads as group `<groupId>.preview`, so the real group misses nothing."""
+    workload_ref: WorkloadRef | None = None
+    """A Deployment that already runs your own consumer; immutable. The operator only scales and watches
+    it."""
     scaling: Scaling | None = None
     """How the number of pods follows the lag."""
     suspend: Flag | None = None
@@ -192,7 +222,7 @@ class Spec(Model):
         Annotated[dict[str, StrictInt | Annotated[StrictStr, Field(max_length=4096)]], Field(max_length=64)]
         | None
     ) = None
-    """Further librdkafka properties, for the pods only. Quote `"true"` and `"false"`. Those that another
+    """Further client properties, for the pods only. Quote `"true"` and `"false"`. Those that another
     field owns, or that would break a promise, are refused."""
     image: Annotated[StrictStr, Field(pattern=r"^\S+$", max_length=1024)] | None = None
     """The image with the handler. For `handler.python` it also holds the kafkalistener package. Default:

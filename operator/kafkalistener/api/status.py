@@ -24,7 +24,7 @@ class Condition(Reported):
     """One verdict."""
 
     type: str
-    """`Ready`, `Reconciling`, `Stalled` or `Consuming`."""
+    """`Ready`, `Reconciling`, `Stalled`, `Consuming` or `ScalingLimited`."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     reason: str
@@ -99,6 +99,37 @@ class LatestStart(Reported):
     """The records that were passed over; 0 if the group was already in use."""
 
 
+class Recommendation(Reported):
+    """The size that the operator would choose."""
+
+    replicas: int
+    """The number of pods."""
+    reason: str
+    """Why, with the figures of the time when it first chose so."""
+
+
+class LearntFigures(Reported):
+    """What the scaling policy has learnt."""
+
+    capacity: float | None = None
+    """The records that a pod handles in a second."""
+    ceiling: int | None = None
+    """The size beyond which more pods did not help."""
+    ceiling_until: datetime | None = None
+    """When a larger size may be tried again."""
+
+
+class PartitionsAdded(Reported):
+    """One growth of the topic."""
+
+    time: datetime
+    """When it was made."""
+    from_partitions: int
+    """Partitions before."""
+    to_partitions: int
+    """Partitions after."""
+
+
 class Status(Reported):
     """What the operator sees. Figures from Kafka are absent while Kafka cannot be read."""
 
@@ -142,6 +173,14 @@ class Status(Reported):
     """The ten partitions that are failing or furthest behind."""
     scale_steps: list[ScaleStep] | None = None
     """The last ten changes in the number of pods."""
+    recommendation: Recommendation | None = None
+    """The size that the operator would choose, while it only observes or something else sets the size."""
+    learnt: LearntFigures | None = None
+    """What the scaling policy has learnt, kept for the operator's next start."""
+    partitions_added: PartitionsAdded | None = None
+    """The last time that `scaling.maxPartitions` let the operator grow the topic."""
+    asleep_since: datetime | None = None
+    """While the listener sleeps: when its group last had a member."""
     rebalances: list[Rebalance] | None = None
     """The last ten rebalances."""
     latest_start: LatestStart | None = None

@@ -25,6 +25,11 @@ def choose(content: bytes, name: str | None, bootstrap_servers: str | None) -> L
     chosen = [listener for listener in listeners if name in (None, listener.name)]
     if len(chosen) != 1:
         raise InvalidManifest(f"choose a listener with --name: {', '.join(each.name for each in listeners)}")
+    if chosen[0].kind.own_consumer:
+        raise InvalidManifest(
+            f"{chosen[0].name} uses {chosen[0].kind}, so the consumer is your own: start it yourself. "
+            "This command runs previews, handler.python and handler.http."
+        )
     if bootstrap_servers is None:
         return chosen[0]
     if not re.fullmatch(values.BROKERS_PATTERN, bootstrap_servers):

@@ -9,6 +9,8 @@ from kafkalistener.controller.kube import MANAGER, Body
 from kafkalistener.health.conditions import ConditionType
 from kafkalistener.health.consuming import FAILURE_REASONS
 
+_WARNINGS = {(ConditionType.STALLED, "True"), (ConditionType.SCALING_LIMITED, "True")}
+
 
 class Event(NamedTuple):
     reason: str
@@ -41,6 +43,12 @@ def events_between(before: Status, status: Status, concurrency: int) -> Iterator
         if step not in (before.scale_steps or ()):
             reason = "ScaledUp" if step.to_replicas > step.from_replicas else "ScaledDown"
             yield Event(reason, f"{step.from_replicas} → {step.to_replicas}: {step.reason}")
+    if (added := status.partitions_added) and added != before.partitions_added:
+        message = (
+            f"{added.from_partitions} → {added.to_partitions} partitions, as scaling.maxPartitions allows. "
+            "Keys will move: a key's new records may be handled before its older ones."
+        )
+        yield Event("PartitionsAdded", message, warning=True)
     for each in status.rebalances or ():
         if each not in (before.rebalances or ()):
             yield Event("Rebalanced", f"{each.joined} joined and {each.left} left; members: {each.members}")
@@ -55,5 +63,5 @@ def _changed_verdicts(before: Status, status: Status) -> Iterator[Event]:
         verdict = (condition.type, condition.status)
         if verdict == (ConditionType.READY, "True"):
             yield Event(condition.reason, condition.message)
-        elif verdict == (ConditionType.STALLED, "True") or condition.reason in FAILURE_REASONS:
+        elif verdict in _WARNINGS or condition.reason in FAILURE_REASONS:
             yield Event(condition.reason, condition.message, warning=True)

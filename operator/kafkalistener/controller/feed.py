@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from kafkalistener.api.resolve import Listener
@@ -10,6 +10,7 @@ from kafkalistener.kafka.reader import GroupQuery, Reading
 from kafkalistener.kafka.watcher import Watch, Watcher
 from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.group import GroupSnapshot
+from kafkalistener.snapshots.subscription import PartitionId
 
 _FIRST_READING_SECONDS = 0.7  # Long enough to start at the right size, short enough for a dead broker.
 _STALE_SECONDS = 30
@@ -60,6 +61,15 @@ class Feed:
         if skipped:  # Neither this reading nor one that is under way shows the commits.
             await self._start(cluster.brokers, query)
         return skipped
+
+    async def repeat_commits(self, last_seen: Mapping[PartitionId, int]) -> None:
+        assert self._watch
+        reader, group_id = self._watch.cluster.reader, self._watch.query.group_id
+        await asyncio.to_thread(reader.repeat_commits, group_id, last_seen)
+
+    async def add_partitions(self, topic: str, count: int) -> bool:
+        assert self._watch
+        return await asyncio.to_thread(self._watch.cluster.reader.add_partitions, topic, count)
 
     def close(self) -> None:
         if self._watch:

@@ -6,11 +6,14 @@ import logging
 from aiohttp import ClientError
 
 from kafkalistener.controller.cache import SELECTORS, Cache
+from kafkalistener.controller.claims import Claims
 from kafkalistener.controller.kube import LISTENER, ApiError, Body, Kind, Kube
 from kafkalistener.controller.names import Owner
-from kafkalistener.controller.objects import ListenerObject, read_status
+from kafkalistener.controller.objects import ListenerObject, holds_finalizer, read_status
 from kafkalistener.controller.reconciler import Reconciler
+from kafkalistener.controller.reference import ReferencedWorkload
 from kafkalistener.controller.report import Report
+from kafkalistener.controller.workload import Workload
 from kafkalistener.kafka.watcher import Watcher
 
 _SWEEP_SECONDS = 120
@@ -26,26 +29,33 @@ class Fleet:
         self._kube = kube
         self._stock_image = stock_image
         self._cache = Cache()
+        self._claims = Claims()
         self._watcher = Watcher()
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
     def on_event(self, kind: Kind, body: Body, *, deleted: bool) -> None:
         metadata = body["metadata"]
         uid = metadata["uid"]
-        if deleted or (kind == LISTENER and "deletionTimestamp" in metadata):
+        if deleted or (kind == LISTENER and "deletionTimestamp" in metadata and not holds_finalizer(body)):
             self._forget(kind, uid)
             return
         family = self._cache.put(kind, body)
         if kind != LISTENER:
             return
+        owner = Owner(metadata["namespace"], metadata["name"], uid)
+        self._claims.put(owner, body)
         if (reconciler := self.reconcilers.get(uid)) is None:
-            owner = Owner(metadata["namespace"], metadata["name"], uid)
             wanted, status = ListenerObject.read(body), read_status(body)
+            workload = (
+                ReferencedWorkload(self._kube, owner, wanted.workload_ref, self._claims)
+                if wanted.workload_ref
+                else Workload(self._kube, owner, family, self._stock_image)
+            )
             self.reconcilers[uid] = reconciler = Reconciler(
-                self._kube, self._watcher, self._stock_image, owner, family, wanted, status
+                self._kube, self._watcher, workload, owner, family, wanted, status
             )
             self._tasks[uid] = asyncio.create_task(self._run(reconciler), name=str(owner))
-        elif reconciler.wanted.generation != metadata["generation"]:
+        elif not reconciler.wanted.is_current(body):
             reconciler.wanted = ListenerObject.read(body)
             family.changed.set()
 
@@ -89,5 +99,6 @@ class Fleet:
 
     def _forget(self, kind: Kind, uid: str) -> None:
         self._cache.forget(kind, uid)
+        self._claims.forget(uid)
         if self.reconcilers.pop(uid, None):
             self._tasks.pop(uid).cancel()

@@ -2,13 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from kafkalistener.api.resolve import Listener
-from kafkalistener.api.status import MOST_ENTRIES, LatestStart, Rebalance, ScaleStep, Status, moment
+from kafkalistener.api.status import (
+    MOST_ENTRIES,
+    LatestStart,
+    LearntFigures,
+    PartitionsAdded,
+    Rebalance,
+    Recommendation,
+    ScaleStep,
+    Status,
+    moment,
+)
 from kafkalistener.api.values import duration
 from kafkalistener.health.rebalances import SeenRebalance
 from kafkalistener.scaling.cap import Cap
-from kafkalistener.scaling.policy import Decision
+from kafkalistener.scaling.policy import Decision, Learnt
 from kafkalistener.snapshots.group import GroupSnapshot
 
 
@@ -20,6 +31,10 @@ class Journal:
     cap: Cap | None
     rolled_out: str | None
     offsets_expiry: float | None
+    learnt: Learnt | None
+    asleep_since: float | None
+    recommendation: Recommendation | None
+    partitions_added: PartitionsAdded | None
     steps_total: Counter[str] = field(default_factory=lambda: Counter(up=0, down=0))
     rebalances_total: int = 0
     errors_total: int = 0
@@ -27,13 +42,40 @@ class Journal:
     @classmethod
     def resume(cls, status: Status) -> "Journal":
         """Status is the operator's only store."""
+        learnt = status.learnt
         return cls(
             scale_steps=status.scale_steps or [],
             rebalances=status.rebalances or [],
             latest_start=status.latest_start,
             cap=Cap(status.cap, status.cap_reason or "") if status.cap else None,
             rolled_out=status.rolled_out,
-            offsets_expiry=status.offsets_expire_at.timestamp() if status.offsets_expire_at else None,
+            offsets_expiry=_seconds(status.offsets_expire_at),
+            learnt=Learnt(learnt.capacity, learnt.ceiling, _seconds(learnt.ceiling_until))
+            if learnt
+            else None,
+            asleep_since=_seconds(status.asleep_since),
+            recommendation=status.recommendation,
+            partitions_added=status.partitions_added,
+        )
+
+    def learnt_figures(self) -> LearntFigures | None:
+        learnt = self.learnt
+        if not learnt or not (learnt.capacity or learnt.ceiling):
+            return None
+        until = moment(learnt.ceiling_until) if learnt.ceiling_until else None
+        return LearntFigures(capacity=learnt.capacity, ceiling=learnt.ceiling, ceiling_until=until)
+
+    def recommend(self, decision: Decision | None) -> None:
+        """The first reason for a size is kept, since its figures move with every read."""
+        if decision is None:
+            self.recommendation = None
+        elif not self.recommendation or self.recommendation.replicas != decision.replicas:
+            reason = decision.reason or "there is no reason to change the size"
+            self.recommendation = Recommendation(replicas=decision.replicas, reason=reason)
+
+    def add_partitions(self, group: GroupSnapshot, partitions: int) -> None:
+        self.partitions_added = PartitionsAdded(
+            time=moment(group.time), from_partitions=len(group.partitions), to_partitions=partitions
         )
 
     def add_step(self, now: float, before: int, decision: Decision) -> None:
@@ -57,7 +99,8 @@ class Journal:
     def latest_is_pending(self, listener: Listener) -> bool:
         """A use that found no partition counts only for the same topics: their name may have been a typo."""
         used = self.latest_start
-        return listener.spec.auto_offset_reset == "latest" and not (
+        ours_to_apply = listener.spec.auto_offset_reset == "latest" and not listener.spec.workload_ref
+        return ours_to_apply and not (
             used
             and used.group_id == listener.settings.group_id
             and (used.partitions > 0 or used.topics == str(listener.subscription))
@@ -71,3 +114,7 @@ class Journal:
             partitions=len(group.partitions),
             skipped=skipped,
         )
+
+
+def _seconds(time: datetime | None) -> float | None:
+    return time.timestamp() if time else None

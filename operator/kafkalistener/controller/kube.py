@@ -32,6 +32,7 @@ class Kind(NamedTuple):
 LISTENER = Kind(api.API_VERSION, api.KIND, api.PLURAL)
 DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments")
 BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets")
+AUTOSCALER = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 POD = Kind("v1", "Pod", "pods")
 CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
 EVENT = Kind("v1", "Event", "events")
@@ -75,6 +76,21 @@ class Kube:
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return found
+
+    async def items(self, kind: Kind, namespace: str) -> list[Body]:
+        return (await self._request("GET", kind.path(namespace)))["items"] or []
+
+    async def patch(self, kind: Kind, seen: Body, changes: Body, *subresource: str) -> None:
+        """Fails with 409 if the object has changed since it was seen."""
+        metadata = seen["metadata"]
+        guarded = changes.get("metadata", {}) | {"resourceVersion": metadata["resourceVersion"]}
+        await self._request(
+            "PATCH",
+            kind.path(metadata["namespace"], metadata["name"], *subresource),
+            {"fieldManager": MANAGER},
+            {"Content-Type": "application/merge-patch+json"},
+            changes | {"metadata": guarded},
+        )
 
     async def create(self, kind: Kind, body: Body) -> None:
         await self._request("POST", kind.path(body["metadata"]["namespace"]), body=kind.header | body)

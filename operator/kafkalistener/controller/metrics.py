@@ -41,6 +41,16 @@ DEFINITIONS = (
         _one(lambda r: r.journal.cap.pods if r.journal.cap else None),
     ),
     Definition(
+        "kafkalistener_recommended_replicas",
+        "The size that the operator would choose, while it only observes or something else sets the size.",
+        _one(lambda r: r.journal.recommendation.replicas if r.journal.recommendation else None),
+    ),
+    Definition(
+        "kafkalistener_pod_capacity_records_per_second",
+        "What the scaling policy has learnt that a pod handles.",
+        _one(lambda r: r.journal.learnt.capacity if r.journal.learnt else None),
+    ),
+    Definition(
         "kafkalistener_scale_steps_total",
         "Changes in the number of pods.",
         lambda r: (((direction,), count) for direction, count in r.journal.steps_total.items()),

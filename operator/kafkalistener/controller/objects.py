@@ -10,6 +10,7 @@ from kafkalistener.api.spec import Spec
 from kafkalistener.api.status import Status
 from kafkalistener.controller import names
 from kafkalistener.controller.deployment import APPLIED_ANNOTATION
+from kafkalistener.controller.finalizer import FINALIZER
 from kafkalistener.controller.kube import Body
 from kafkalistener.controller.revision import Revision
 from kafkalistener.snapshots.faults import Fault
@@ -20,17 +21,39 @@ from kafkalistener.snapshots.workload import Rollout
 class ListenerObject:
     generation: int
     listener: Listener | Fault
+    workload_ref: str | None
+    """Kept apart, so that a listener whose spec cannot be read can still be deleted."""
+    finalizer_held: bool
+    deleting: bool
 
     @classmethod
     def read(cls, body: Body) -> "ListenerObject":
         metadata = body["metadata"]
+        listener: Listener | Fault
         try:
             listener = Listener(metadata["namespace"], metadata["name"], Spec.model_validate(body["spec"]))
         except ValidationError as error:
             fields = ", ".join(".".join(map(str, problem["loc"])) for problem in error.errors())
             message = f"This operator cannot read {fields}. Upgrade it to the version of the CRD."
-            return cls(metadata["generation"], Fault("UnknownField", message))
-        return cls(metadata["generation"], listener)
+            listener = Fault("UnknownField", message)
+        return cls(
+            generation=metadata["generation"],
+            listener=listener,
+            workload_ref=body["spec"].get("workloadRef", {}).get("name"),
+            finalizer_held=holds_finalizer(body),
+            deleting="deletionTimestamp" in metadata,
+        )
+
+    def is_current(self, body: Body) -> bool:
+        """Deleting raises the generation too."""
+        return (self.generation, self.finalizer_held) == (
+            body["metadata"]["generation"],
+            holds_finalizer(body),
+        )
+
+
+def holds_finalizer(listener: Body) -> bool:
+    return FINALIZER in listener["metadata"].get("finalizers", ())
 
 
 def read_status(body: Body) -> Status:

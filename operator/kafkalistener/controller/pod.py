@@ -9,6 +9,7 @@ from kubernetes.utils.quantity import parse_quantity
 from kafkalistener.api import GROUP
 from kafkalistener.api.resolve import Listener
 from kafkalistener.controller import names
+from kafkalistener.controller.environment import external_variables
 from kafkalistener.controller.kube import Body
 from kafkalistener.controller.merge import entries, invalid, merge
 from kafkalistener.snapshots.settings import METRICS_PORT, POD_NAME_VARIABLE, SETTINGS_VARIABLE
@@ -47,7 +48,10 @@ def _ours(listener: Listener, stock_image: str, handler_digest: str | None, grac
     spec = listener.spec
     app = _container(APP, spec.image or stock_image)
     consumer = _container(CONSUMER, stock_image) if listener.settings.http else app
-    consumer |= _consumer(listener, grace_seconds)
+    if listener.kind.own_consumer:
+        app["env"] = [_variable(name, value) for name, value in external_variables(listener).items()]
+    else:
+        consumer |= _consumer(listener, grace_seconds)
     annotations = {"kubectl.kubernetes.io/default-container": APP}
     volumes: list[Body] = [{"name": "tmp", "emptyDir": {}}]
     if spec.handler and spec.handler.config_map:
@@ -88,13 +92,17 @@ def _container(name: str, image: str) -> Body:
     }
 
 
+def _variable(name: str, text: str) -> Body:
+    """The kubelet would expand $(NAME), and turn $$ into $."""
+    return {"name": name, "value": text.replace("$", "$$")}
+
+
 def _consumer(listener: Listener, grace_seconds: int) -> Body:
     settings = msgspec.structs.replace(listener.settings, grace_seconds=float(grace_seconds))
     return {
         "command": ["kafkalistener", "consume"],
         "env": [
-            # The kubelet would expand $(NAME), and turn $$ into $.
-            {"name": SETTINGS_VARIABLE, "value": settings.encode().replace("$", "$$")},
+            _variable(SETTINGS_VARIABLE, settings.encode()),
             {"name": POD_NAME_VARIABLE, "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
         ],
         "ports": [{"name": "metrics", "containerPort": METRICS_PORT}],
@@ -119,10 +127,10 @@ def _make_app_a_sidecar(pod: Body) -> None:
     pod["initContainers"] = [*entries(pod.get("initContainers", []), "template.spec.initContainers"), app]
 
 
-def _protected(template: Body, mounts_handler: bool) -> dict[str, Any]:
+def _protected(template: Body, ours: Body) -> dict[str, Any]:
     """The parts that the operator relies on or that another field sets, by what to say if they change."""
     metadata, spec = template["metadata"], template["spec"]
-    consumer = spec["containers"][0]
+    consumer, our_consumer = spec["containers"][0], ours["spec"]["containers"][0]
 
     def find(within: list[Body], key: str, value: str) -> Body:
         return next(entry for entry in within if entry.get(key) == value)
@@ -133,11 +141,12 @@ def _protected(template: Body, mounts_handler: bool) -> dict[str, Any]:
             name: value for name, value in metadata["annotations"].items() if name.startswith(f"{GROUP}/")
         },
         f"the image of {APP}; use spec.image": find(spec["containers"], "name", APP)["image"],
-        f"the port metrics, which is always {METRICS_PORT}": consumer["ports"][0]["containerPort"],
     }
-    for variable in (SETTINGS_VARIABLE, POD_NAME_VARIABLE):
+    if "ports" in our_consumer:
+        parts[f"the port metrics, which is always {METRICS_PORT}"] = consumer["ports"][0]["containerPort"]
+    for variable in (each["name"] for each in our_consumer["env"]):
         parts[f"{variable}, which comes from the spec"] = find(consumer["env"], "name", variable)
-    if mounts_handler:
+    if _HANDLER_ANNOTATION in ours["metadata"]["annotations"]:
         parts[f"workingDir, the volume handler or {_HANDLER_DIRECTORY} beside handler.configMap"] = (
             consumer.get("workingDir"),
             find(spec["volumes"], "name", "handler"),
@@ -147,9 +156,8 @@ def _protected(template: Body, mounts_handler: bool) -> dict[str, Any]:
 
 
 def _check_protected(ours: Body, merged: Body) -> None:
-    mounts_handler = _HANDLER_ANNOTATION in ours["metadata"]["annotations"]
-    after = _protected(merged, mounts_handler)
-    for what, value in _protected(ours, mounts_handler).items():
+    after = _protected(merged, ours)
+    for what, value in _protected(ours, ours).items():
         if after[what] != value:
             raise invalid(f"template cannot set {what}.")
     for container in merged["spec"]["containers"]:

@@ -18,20 +18,22 @@ from kafkalistener.controller.journal import Journal
 from kafkalistener.controller.kube import ApiError, Kube
 from kafkalistener.controller.names import Owner
 from kafkalistener.controller.objects import ListenerObject
+from kafkalistener.controller.reference import ReferencedWorkload
 from kafkalistener.controller.report import Report
 from kafkalistener.controller.reporter import Reporter
+from kafkalistener.controller.sizer import Sizer
 from kafkalistener.controller.workload import Workload
 from kafkalistener.health.conditions import ConditionType, judge
 from kafkalistener.health.consuming import NOT_ADVANCING
 from kafkalistener.health.expiry import offsets_expiry
 from kafkalistener.health.facts import Facts
+from kafkalistener.health.own_consumers import OwnConsumerTracker
 from kafkalistener.health.progress import PartitionProgress, ProgressTracker
-from kafkalistener.health.readiness import rolled_out
+from kafkalistener.health.readiness import SELF_ASSIGNED, rolled_out
 from kafkalistener.health.rebalances import RebalanceTracker
 from kafkalistener.kafka.reader import Reading
 from kafkalistener.kafka.watcher import Watcher
 from kafkalistener.scaling.cap import cap_of
-from kafkalistener.scaling.policy import Goal, Scaler
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
 
@@ -45,7 +47,7 @@ class Reconciler:
         self,
         kube: Kube,
         watcher: Watcher,
-        stock_image: str,
+        workload: Workload | ReferencedWorkload,
         owner: Owner,
         family: Family,
         wanted: ListenerObject,
@@ -56,9 +58,10 @@ class Reconciler:
         self.report: Report | None = None
         self._family = family
         self._feed = Feed(watcher, family.changed.set)
-        self._workload = Workload(kube, owner, family, stock_image)
+        self._workload = workload
         self._reporter = Reporter(kube, owner, status)
         self._journal = Journal.resume(status)
+        self._at_zero = -inf
         self._forget_group()
 
     async def run(self) -> None:
@@ -85,11 +88,14 @@ class Reconciler:
     async def _try_pass(self) -> bool:
         extra = {"listener": str(self.owner)}
         try:
+            if self.wanted.deleting and isinstance(self._workload, ReferencedWorkload):
+                await self._workload.release()
+                raise ListenerGone
             if isinstance(self.wanted.listener, Fault):
                 self.report = None
                 await self._reporter.report_unreadable(self.wanted.generation, self.wanted.listener)
             else:
-                await self._pass(self.wanted.listener, self.wanted.generation)
+                await self._pass(self.wanted.listener, self.wanted)
         except ListenerGone:
             raise
         except (ApiError, ClientError, TimeoutError) as error:
@@ -100,16 +106,20 @@ class Reconciler:
             return True
         return False
 
-    async def _pass(self, listener: Listener, generation: int) -> None:
+    async def _pass(self, listener: Listener, wanted: ListenerObject) -> None:
+        generation = wanted.generation
         if await self._feed.follow(listener):
             self._forget_group()
         if not listener.spec.suspend:
             self._journal.offsets_expiry = None
         obstacle = await self._start_at_latest(listener)
         reading = self._feed.reading
+        if isinstance(reading, GroupSnapshot) and listener.may_start_at_end:
+            reading = self._own.from_first_sight(reading)
         group = reading if isinstance(reading, GroupSnapshot) else None
         progress = self._observe(listener, group) if group else ()
         try:
+            await self._workload.refresh(listener, wanted)
             await self._scale_and_apply(listener, group)
         finally:  # The metrics follow Kafka even while Kubernetes cannot be reached.
             # After a restart, the status that stands is better than one made before Kafka has answered.
@@ -120,13 +130,14 @@ class Reconciler:
 
     def _forget_group(self) -> None:
         status = self._reporter.status
-        consuming = status.condition(ConditionType.CONSUMING)
+        consuming, ready = status.condition(ConditionType.CONSUMING), status.condition(ConditionType.READY)
         same_spec = status.observed_generation == self.wanted.generation
         self._progress = ProgressTracker(
             was_stuck=bool(same_spec and consuming and consuming.reason == NOT_ADVANCING)
         )
         self._rebalances = RebalanceTracker()
-        self._scaler = Scaler()
+        self._own = OwnConsumerTracker(self_assigned=bool(ready and ready.reason == SELF_ASSIGNED))
+        self._sizer = Sizer(self._feed, self._journal)
 
     async def _start_at_latest(self, listener: Listener) -> Fault | None:
         group = self._feed.reading
@@ -142,32 +153,31 @@ class Reconciler:
         journal = self._journal
         if rebalance := self._rebalances.observe(group):
             journal.add_rebalance(rebalance)
+        own_consumer = listener.kind.own_consumer
+        if own_consumer:
+            self._own.observe(group, self._workload.replicas)
         journal.cap = cap_of(
             group,
             expected_partitions=listener.spec.partitions,
-            per_topic=listener.settings.assignor == "range",
+            per_topic=(self._own.assignor if own_consumer else listener.settings.assignor) == "range",
+            consumers_per_pod=listener.consumers_per_pod,
         )
         if listener.spec.suspend and (expiry := offsets_expiry(group)):
             journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
-        return self._progress.observe(group)
+        return self._progress.observe(group, own_consumer=own_consumer)
 
     async def _scale_and_apply(self, listener: Listener, group: GroupSnapshot | None) -> None:
         before = self._workload.replicas
-        goal = Goal(
-            concurrency=listener.spec.concurrency,
-            target_delay=listener.target_delay,
-            cap=self._journal.cap,
-            max_replicas=listener.scaling.max_replicas,
-            suspended=bool(listener.spec.suspend),
-        )
-        decision = self._scaler.decide(goal, before, group)
+        if before == 0 and (listener.spec.concurrency == 0 or listener.spec.workload_ref):
+            self._at_zero = time.time()
+        decision = await self._sizer.decide(listener, before, group, hands_off=self._workload.hands_off)
         # A pod that started before `latest` has applied would read from the oldest record.
         held = self._journal.latest_is_pending(listener)
         replicas = min(before, decision.replicas) if held else decision.replicas
         try:
             await self._workload.apply(listener, replicas, hold_pods=held)
         finally:
-            if self._workload.replicas != before:
+            if before != self._workload.replicas == replicas:
                 self._journal.add_step(time.time(), before, decision)
 
     def _judge(
@@ -178,20 +188,32 @@ class Reconciler:
         progress: tuple[PartitionProgress, ...],
         obstacle: Fault | None,
     ) -> Report:
+        now, workload = time.time(), self._workload
+        own = self._own.facts(listener.consumers_per_pod, workload.rollout, now)
         facts = Facts(
-            now=time.time(),
+            now=now,
             subscription=listener.subscription,
             target_delay=listener.target_delay,
             suspended=bool(listener.spec.suspend),
             reading=reading,
             progress=progress,
-            obstacle=self._workload.obstacle or obstacle,
-            revision=self._workload.revision,
+            obstacle=workload.obstacle or obstacle or self._sizer.obstacle,
+            revision=workload.revision,
             rolled_out=self._journal.rolled_out,
-            rollout=self._workload.rollout,
+            rollout=workload.rollout,
             pods=tuple(self._family.pods.values()),
+            since_sleep=now - self._at_zero,
+            own=own if listener.kind.own_consumer else None,
+            limit=self._sizer.limit,
         )
         self._journal.rolled_out = rolled_out(facts)
         return Report(
-            self.owner, generation, listener, self._workload.replicas, facts, judge(facts), self._journal
+            self.owner,
+            generation,
+            listener,
+            workload.replicas,
+            facts,
+            judge(facts),
+            self._journal,
+            workload.selector,
         )

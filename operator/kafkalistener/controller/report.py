@@ -18,6 +18,7 @@ class Report:
     facts: Facts
     verdicts: dict[ConditionType, Verdict]
     journal: Journal
+    selector: str | None = None
 
     @property
     def ready_replicas(self) -> int:

@@ -34,7 +34,16 @@ class Reporter:
 
     async def report_unreadable(self, generation: int, fault: Fault) -> None:
         verdicts = conditions(unreadable(fault), generation, time.time(), self.status)
-        kept = {"replicas", "selector", "cap", "cap_reason", "latest_start", "rolled_out"}
+        kept = {
+            "replicas",
+            "selector",
+            "cap",
+            "cap_reason",
+            "latest_start",
+            "rolled_out",
+            "learnt",
+            "asleep_since",
+        }
         status = Status(
             observed_generation=generation, conditions=verdicts, **self.status.model_dump(include=kept)
         )

@@ -49,9 +49,10 @@ def inputs_digest(listener: Listener, handler_digest: str | None) -> str:
 def build_revision(listener: Listener, stock_image: str, handler_digest: str | None) -> Revision:
     template = pod_template(listener, stock_image, handler_digest)
     settings = listener.settings
+    sharing = [settings.group_protocol, settings.assignor, settings.subscription.partitions]
     return Revision(
         id=digest(template),
         inputs=inputs_digest(listener, handler_digest),
-        sharing=digest([settings.group_protocol, settings.assignor, settings.subscription.partitions]),
+        sharing=digest("unknown" if listener.kind.own_consumer else sharing),
         template=msgspec.Raw(msgspec.json.encode(template)),
     )

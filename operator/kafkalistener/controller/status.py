@@ -4,14 +4,13 @@ from heapq import nlargest
 
 from kafkalistener.api.status import MOST_ENTRIES, Condition, PartitionStatus, Status, moment
 from kafkalistener.api.values import duration, seconds
-from kafkalistener.controller import names
 from kafkalistener.controller.report import Report
 from kafkalistener.health.conditions import ConditionType
 from kafkalistener.health.facts import Verdict
 from kafkalistener.health.progress import PartitionProgress
 
 FIGURES_SECONDS = 30
-_NO_FIGURES = {"lag": None, "delay": None, "worst_partitions": None}
+_NO_FIGURES = {"lag": None, "delay": None, "worst_partitions": None, "learnt": None, "recommendation": None}
 _LONGEST_MESSAGE = 1000
 
 
@@ -24,7 +23,7 @@ def build_status(report: Report, before: Status) -> Status:
         group_id=report.listener.settings.group_id,
         replicas=report.replicas,
         ready_replicas=report.ready_replicas,
-        selector=f"{names.LISTENER_LABEL}={names.label_value(report.owner.name)}",
+        selector=report.selector,
         partitions=len(group.partitions) if group else None,
         cap=journal.cap.pods if journal.cap else None,
         cap_reason=journal.cap.reason if journal.cap else None,
@@ -34,6 +33,10 @@ def build_status(report: Report, before: Status) -> Status:
         members=len(group.members) if group else None,
         worst_partitions=_worst(facts.progress) or None,
         scale_steps=journal.scale_steps or None,
+        recommendation=journal.recommendation,
+        learnt=journal.learnt_figures(),
+        partitions_added=journal.partitions_added,
+        asleep_since=moment(journal.asleep_since) if journal.asleep_since else None,
         rebalances=journal.rebalances or None,
         latest_start=journal.latest_start,
         offsets_expire_at=moment(journal.offsets_expiry) if journal.offsets_expiry else None,
@@ -89,7 +92,12 @@ def worth_writing(before: Status, status: Status, *, age: float, target_delay: f
         return False
     if age >= FIGURES_SECONDS:
         return True
-    was_late, is_late = (seconds(each.delay or "") > target_delay for each in (before, status))
-    return was_late != is_late or before.model_copy(update=_NO_FIGURES) != status.model_copy(
-        update=_NO_FIGURES
-    )
+    return _gist(before, target_delay) != _gist(status, target_delay)
+
+
+def _gist(status: Status, target_delay: float) -> object:
+    """The status without its figures, but with which side of a line they are on."""
+    late = seconds(status.delay or "") > target_delay
+    advice, size = status.recommendation, status.replicas or 0
+    direction = advice and (advice.replicas > size, advice.replicas < size)
+    return status.model_copy(update=_NO_FIGURES), late, direction

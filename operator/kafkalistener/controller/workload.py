@@ -7,13 +7,16 @@ from kafkalistener.controller.child import Child
 from kafkalistener.controller.deployment import Deployment
 from kafkalistener.controller.handler_files import HandlerFiles
 from kafkalistener.controller.kube import BUDGET, DEPLOYMENT, Kube
-from kafkalistener.controller.names import Owner
+from kafkalistener.controller.names import LISTENER_LABEL, Owner, label_value
+from kafkalistener.controller.objects import ListenerObject
 from kafkalistener.controller.revision import Revision, build_revision, inputs_digest
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.workload import Rollout
 
 
 class Workload:
+    hands_off = False
+
     def __init__(self, kube: Kube, owner: Owner, family: Family, stock_image: str) -> None:
         self._owner = owner
         self._stock_image = stock_image
@@ -22,6 +25,7 @@ class Workload:
         self._budget = Child(kube, BUDGET, owner, family)
         self._applied: Revision | None = None
         self._built_from: tuple[Listener, str | None] | None = None
+        self.selector = f"{LISTENER_LABEL}={label_value(owner.name)}"
         self.replicas = 0
         self.revision: str | None = None
         """Of the pods that the spec asks for, if the Deployment has been given it."""
@@ -37,6 +41,9 @@ class Workload:
     def rollout(self) -> Rollout | None:
         live = self._deployment.live
         return live.rollout if live else None
+
+    async def refresh(self, listener: Listener, wanted: ListenerObject) -> None:
+        """The watch keeps our own objects fresh."""
 
     async def apply(self, listener: Listener, replicas: int, *, hold_pods: bool) -> None:
         """If something stands in the way, the pods that run are kept, and still scaled and repaired."""

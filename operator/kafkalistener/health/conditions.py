@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from kafkalistener.health.consuming import consuming
 from kafkalistener.health.facts import Facts, Verdict
-from kafkalistener.health.readiness import absence, awaited
+from kafkalistener.health.readiness import absence, awaited, presence
 from kafkalistener.health.stalls import stall
 from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.subscription import Subscription
@@ -15,6 +15,7 @@ class ConditionType(StrEnum):
     RECONCILING = "Reconciling"
     STALLED = "Stalled"
     CONSUMING = "Consuming"
+    SCALING_LIMITED = "ScalingLimited"
 
 
 def _stalled(facts: Facts) -> Verdict:
@@ -32,10 +33,19 @@ def _reconciling(facts: Facts) -> Verdict:
     return Verdict(False, "RolledOut", "The spec is rolled out.")
 
 
+def _scaling_limited(facts: Facts) -> Verdict:
+    if facts.group is None:
+        return Verdict(None, "NoReading", "Kafka has not been read.")
+    if facts.limit:
+        return Verdict(True, facts.limit.reason, facts.limit.message)
+    return Verdict(False, "NotLimited", "No capacity is needed that pods cannot give.")
+
+
 _JUDGES = {
     ConditionType.STALLED: _stalled,
     ConditionType.RECONCILING: _reconciling,
     ConditionType.CONSUMING: consuming,
+    ConditionType.SCALING_LIMITED: _scaling_limited,
 }
 _AGAINST_READY = (ConditionType.STALLED, ConditionType.RECONCILING)
 
@@ -57,6 +67,8 @@ def _ready(facts: Facts, verdicts: dict[ConditionType, Verdict]) -> Verdict:
             return verdicts[kind]._replace(holds=False)
     if facts.suspended:
         return Verdict(True, "Suspended", "The pods are stopped, as suspend asks.")
+    if facts.asleep:
+        return Verdict(True, "Asleep", "No pod runs until the next record arrives.")
     if message := absence(facts):
         return Verdict(False, "PodsNotInGroup", message)
-    return Verdict(True, "PodsInGroup", "The spec is rolled out and its pods are in the group.")
+    return presence(facts)

@@ -23,7 +23,11 @@ def consuming(facts: Facts) -> Verdict:
     partitions = facts.reading.partitions
     if failing := _failing(partitions):
         return failing
-    if not facts.reading.members and any(partition.backlog for partition in partitions):
+    markers = {each.partition.id for each in facts.progress if each.marker}
+    read = facts.reading.members or (facts.own and facts.own.self_assigned)
+    if not read and any(each.backlog and each.id not in markers for each in partitions):
+        if facts.sleeping_or_waking and not facts.asleep:
+            return Verdict(True, "Waking", "Records have arrived, and a pod is starting.")
         return Verdict(False, "NoMembers", "Records are waiting and the group has no member.")
     patience = max(_PATIENCE * facts.target_delay, _SHORTEST_PATIENCE)
     if stuck := [each.partition.id for each in facts.progress if each.standstill >= patience]:

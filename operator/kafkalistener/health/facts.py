@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import Literal, NamedTuple
 
+from kafkalistener.health.own_consumers import OwnConsumer
 from kafkalistener.health.progress import PartitionProgress
 from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.group import GroupSnapshot
 from kafkalistener.snapshots.subscription import Subscription
 from kafkalistener.snapshots.workload import PodSnapshot, Rollout
+
+_SECONDS_TO_WAKE = 120
 
 
 class Verdict(NamedTuple):
@@ -41,6 +45,20 @@ class Facts:
     """The revision that had finished rolling out before now."""
     rollout: Rollout | None = None
     pods: tuple[PodSnapshot, ...] = ()
+    since_sleep: float = inf
+    """Seconds since it last had no pods by design."""
+    own: OwnConsumer | None = None
+    """Set if the consumer is the user's own."""
+    limit: Fault | None = None
+    """Why more pods cannot give the capacity that is needed."""
+
+    @property
+    def sleeping_or_waking(self) -> bool:
+        return self.since_sleep < _SECONDS_TO_WAKE
+
+    @property
+    def asleep(self) -> bool:
+        return bool(self.sleeping_or_waking and self.group and self.rollout and not self.rollout.replicas)
 
     @property
     def group(self) -> GroupSnapshot | None:

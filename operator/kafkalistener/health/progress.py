@@ -14,6 +14,8 @@ class PartitionProgress:
     delay: float
     standstill: float
     """How long it has had a backlog and a reader without advancing."""
+    marker: bool = False
+    """All that is left may be a transaction's marker."""
 
 
 @dataclass(slots=True)
@@ -29,7 +31,7 @@ class ProgressTracker:
         self._trails: dict[PartitionId, _Trail] = {}
         self._was_stuck = was_stuck
 
-    def observe(self, group: GroupSnapshot) -> tuple[PartitionProgress, ...]:
+    def observe(self, group: GroupSnapshot, *, own_consumer: bool = False) -> tuple[PartitionProgress, ...]:
         now = group.time
         still_since = -inf if self._was_stuck else now
         self._was_stuck = False
@@ -40,9 +42,13 @@ class ProgressTracker:
         progress = []
         for partition in group.partitions:
             trail = self._trails[partition.id]
-            if partition.finished != trail.finished or not partition.backlog or not group.members:
+            # Other consumers never commit past a transaction's marker, which looks just like one record.
+            marker = own_consumer and partition.lag == 1 and partition.committed is not None
+            has_reader = own_consumer or group.members  # One that calls assign() is no member.
+            if partition.finished != trail.finished or not partition.backlog or marker or not has_reader:
                 trail.finished, trail.still_since = partition.finished, now
-            progress.append(
-                PartitionProgress(partition, trail.ends.delay(partition, now), now - trail.still_since)
-            )
+            if marker:
+                trail.ends = EndHistory()  # The next record is not to inherit the marker's age.
+            delay = 0.0 if marker else trail.ends.delay(partition, now)
+            progress.append(PartitionProgress(partition, delay, now - trail.still_since, marker))
         return tuple(progress)

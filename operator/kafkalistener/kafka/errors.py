@@ -18,7 +18,7 @@ _NO_ANSWER = (KafkaError._TIMED_OUT, KafkaError._TRANSPORT, KafkaError._TIMED_OU
 def classify(error: KafkaError, brokers: Sequence[str], connection_error: KafkaError | None) -> Fault:
     """A request to a dead broker only times out, so the cause comes from the last connection error."""
     if error.code() in _DENIED:
-        return Fault("NotAuthorized", f"The broker denied the read ({error.name()}). Check the ACLs.")
+        return Fault("NotAuthorized", f"The broker denied the request ({error.name()}). Check the ACLs.")
     if error.code() not in _NO_ANSWER:
         return Fault("KafkaError", f"The broker answered {error.name()}.")
     if connection_error is None:

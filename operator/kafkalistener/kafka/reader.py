@@ -1,8 +1,9 @@
 """Reads many groups of one cluster in one round of requests. Every call blocks, for a bounded time."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ from confluent_kafka import (
     TopicCollection,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, ConfigResource, OffsetSpec, ResourceType
+from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions, OffsetSpec, ResourceType
 
 from kafkalistener.kafka import clients
 from kafkalistener.kafka.errors import UNREACHABLE, classify
@@ -81,16 +82,38 @@ class Reader:
         """Carries out `autoOffsetReset: latest` for an unused group, and returns the records passed over."""
         if group.members or not group.partitions or any(p.committed is not None for p in group.partitions):
             return 0
-        ends = [TopicPartition(*partition.id, partition.end) for partition in group.partitions]
-        admin = self._admin  # Held, because a read on another thread may replace it.
+        with self._changing() as admin:
+            _commit(admin, group_id, [TopicPartition(*each.id, each.end) for each in group.partitions])
+        return group.lag
+
+    def repeat_commits(self, group_id: str, last_seen: Mapping[PartitionId, int]) -> None:
+        """Commits an empty group's offsets again, with their notes. `last_seen` replaces expired ones."""
+        with self._changing() as admin:
+            request = [ConsumerGroupTopicPartitions(group_id)]
+            found = _commits(admin.list_consumer_group_offsets(request, request_timeout=TIMEOUT)[group_id])
+            commits = [found.get(each) or TopicPartition(*each, offset) for each, offset in last_seen.items()]
+            _commit(admin, group_id, commits)
+
+    def add_partitions(self, topic: str, count: int) -> bool:
+        """Grows the topic to `count`. False if it has that many already."""
+        with self._changing() as admin:
+            answer = admin.create_partitions([NewPartitions(topic, count)], request_timeout=TIMEOUT)[topic]
+            try:
+                answer.result()
+            except KafkaException as error:
+                if error.args[0].code() != KafkaError.INVALID_PARTITIONS:
+                    raise
+                return False
+        return True
+
+    @contextmanager
+    def _changing(self) -> Iterator[AdminClient]:
+        """Holds the client, which a read on another thread may replace, and raises FaultError."""
+        admin = self._admin
         try:
-            answer = admin.alter_consumer_group_offsets(
-                [ConsumerGroupTopicPartitions(group_id, ends)], request_timeout=TIMEOUT
-            )[group_id].result()
-            _raise_partition_error(answer.topic_partitions)
+            yield admin
         except KafkaException as error:
             raise FaultError(self._fault(error)) from None
-        return group.lag
 
     def _connect(self) -> AdminClient:
         properties = clients.connection(self._brokers, "kafkalistener-operator")
@@ -180,6 +203,7 @@ class Reader:
                 missing_partitions=layout.missing_partitions,
                 missing_outputs=layout.missing_outputs,
                 offsets_retention=self._offsets_retention(),
+                kip_848=bool(description and description.type == ConsumerGroupType.CONSUMER),
             )
         return readings
 
@@ -263,9 +287,7 @@ def _members(subscription: Subscription, description: Any) -> tuple[Member, ...]
 def _partitions(
     layout: _Layout, members: tuple[Member, ...], commits: Future[Any], starts: _Offsets, ends: _Offsets
 ) -> tuple[PartitionSnapshot, ...]:
-    listed = commits.result().topic_partitions or []
-    _raise_partition_error(listed)
-    committed = {PartitionId(each.topic, each.partition): each for each in listed if each.offset >= 0}
+    committed = _commits(commits)
     owners = {partition: member.client_id for member in members for partition in member.partitions}
     snapshots = []
     for partition in layout.partitions:
@@ -281,6 +303,18 @@ def _partitions(
             )
         )
     return tuple(snapshots)
+
+
+def _commits(answer: Future[Any]) -> dict[PartitionId, TopicPartition]:
+    listed = answer.result().topic_partitions or []
+    _raise_partition_error(listed)
+    return {PartitionId(each.topic, each.partition): each for each in listed if each.offset >= 0}
+
+
+def _commit(admin: AdminClient, group_id: str, offsets: list[TopicPartition]) -> None:
+    request = [ConsumerGroupTopicPartitions(group_id, offsets)]
+    answer = admin.alter_consumer_group_offsets(request, request_timeout=TIMEOUT)[group_id].result()
+    _raise_partition_error(answer.topic_partitions)
 
 
 def _raise_partition_error(partitions: Iterable[TopicPartition]) -> None:

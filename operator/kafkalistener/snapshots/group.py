@@ -69,6 +69,7 @@ class GroupSnapshot:
     missing_partitions: tuple[PartitionId, ...] = ()
     missing_outputs: tuple[str, ...] = ()
     offsets_retention: float | None = None
+    kip_848: bool = False
 
     @property
     def lag(self) -> int:

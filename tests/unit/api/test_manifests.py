@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from kafkalistener.api import manifests
+from kafkalistener.cli import local
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings, ErrorPolicy
 
 CLEAN = """apiVersion: kafkalistener.dev/v1alpha1
@@ -76,6 +77,12 @@ def test_the_pods_settings_leave_out_defaults_so_that_an_older_image_reads_them(
 def test_a_bad_file_names_its_cause(text, message):
     with pytest.raises(manifests.InvalidManifest, match=message):
         settings(text)
+
+
+@pytest.mark.parametrize("own", ["workloadRef: {name: app}", "image: app\n  handler: {external: {}}"])
+def test_run_refuses_an_own_consumer(own):
+    with pytest.raises(manifests.InvalidManifest, match="the consumer is your own: start it yourself"):
+        local.choose(f"{CLEAN}  groupId: g\n  {own}\n".encode(), None, None)
 
 
 @pytest.mark.parametrize(

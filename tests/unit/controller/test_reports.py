@@ -18,7 +18,7 @@ from kafkalistener.health.conditions import judge
 from kafkalistener.health.facts import Facts
 from kafkalistener.health.progress import PartitionProgress
 from kafkalistener.scaling.cap import Cap
-from kafkalistener.scaling.policy import Decision
+from kafkalistener.scaling.policy import Decision, Learnt
 from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState, PartitionSnapshot
 from kafkalistener.snapshots.subscription import PartitionId
@@ -67,10 +67,26 @@ def test_figures_wait_30_s_unless_a_verdict_changes_or_the_delay_crosses_its_tar
 def test_a_status_that_is_read_back_is_not_written_again():
     journal = Journal.resume(Status())
     journal.cap, journal.offsets_expiry = Cap(2, "why"), 1234.56
+    journal.learnt, journal.asleep_since = Learnt(110.0, 4, 5678.9), 11.2
+    journal.recommend(Decision(3, "why"))
+    journal.add_partitions(group(5), 2)
     journal.add_step(12.7, 1, Decision(2, "why"))
     journal.add_latest_start(listener(), group(5), 5)
     stored = Status.model_validate(build_status(report(group(5), journal=journal), Status()).written())
     assert build_status(report(group(5), now=99, journal=Journal.resume(stored)), stored) == stored
+    assert Journal.resume(stored).learnt == Learnt(110.0, 4, 5678)
+
+
+def test_what_is_learnt_or_recommended_waits_with_the_figures_unless_the_advice_turns():
+    def status(capacity, advice):
+        journal = Journal.resume(Status())
+        journal.learnt = Learnt(capacity)
+        journal.recommend(Decision(advice, "why"))
+        return build_status(report(group(5), journal=journal), Status())
+
+    assert not worth_writing(status(100, 3), status(120, 4), age=2, target_delay=30)
+    assert worth_writing(status(100, 3), status(120, 4), age=30, target_delay=30)
+    assert worth_writing(status(100, 3), status(100, 1), age=2, target_delay=30)
 
 
 def test_status_keeps_the_ten_worst_partitions_and_the_last_ten_steps():

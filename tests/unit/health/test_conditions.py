@@ -173,4 +173,5 @@ def test_a_spec_that_cannot_be_read_is_stalled():
         "Stalled": "True",
         "Reconciling": "False",
         "Consuming": "Unknown",
+        "ScalingLimited": "Unknown",
     }

@@ -1,0 +1,97 @@
+"""Asks the policy for a size, and sees to what its answer needs from Kafka."""
+
+import time
+
+from kafkalistener.api.resolve import Listener
+from kafkalistener.controller.feed import Feed
+from kafkalistener.controller.journal import Journal
+from kafkalistener.health.sleep import OffsetKeeper
+from kafkalistener.scaling.policy import Decision, Goal, Scaler
+from kafkalistener.snapshots.faults import Fault, FaultError
+from kafkalistener.snapshots.group import GroupSnapshot
+
+_SECONDS_BETWEEN_GROWTHS = 30  # Brokers learn of new partitions one by one, and a refusal tends to last.
+
+
+class Sizer:
+    def __init__(self, feed: Feed, journal: Journal) -> None:
+        self._feed = feed
+        self._journal = journal
+        self._scaler = Scaler(journal.learnt)
+        self._keeper = OffsetKeeper(journal.asleep_since)
+        self._next_growth = 0.0
+        self._growth_refused: Fault | None = None
+        self.limit: Fault | None = None
+        """Why more pods cannot help."""
+        self.obstacle: Fault | None = None
+
+    async def decide(
+        self, listener: Listener, replicas: int, group: GroupSnapshot | None, *, hands_off: bool
+    ) -> Decision:
+        """The size to set. With `hands_off` it is only recorded, as advice."""
+        advising = hands_off or listener.only_observes
+        may_sleep = listener.spec.concurrency == 0 and not listener.spec.suspend and not advising
+        self.obstacle = None
+        if not may_sleep:
+            self._keeper = OffsetKeeper(None)
+        stay_awake = await self._reason_to_stay_awake(listener, replicas, group) if may_sleep else None
+        goal = self._goal(listener, 1 if stay_awake else listener.spec.concurrency)
+        decision = self._scaler.decide(goal, replicas, group)
+        if stay_awake and (replicas, decision.replicas) == (0, 1) and not (group and group.lag):
+            decision = Decision(1, stay_awake)
+        if decision.partitions and group:
+            await self._grow_topic(group, decision.partitions)
+        self.limit = (decision.partitions and self._growth_refused) or decision.limit
+        self._journal.learnt, self._journal.asleep_since = self._scaler.learnt, self._keeper.asleep_since
+        self._journal.recommend(decision if advising and group else None)
+        if listener.spec.workload_ref:
+            # Neither a dead broker nor a mistyped topic is a reason to shrink somebody's Deployment.
+            informed = listener.spec.suspend or (group and group.partitions and not group.missing_topics)
+            return decision if informed else Decision(replicas)
+        return goal.fewest if listener.only_observes else decision
+
+    def _goal(self, listener: Listener, concurrency: int) -> Goal:
+        return Goal(
+            concurrency=concurrency,
+            target_delay=listener.target_delay,
+            cap=self._journal.cap,
+            max_replicas=listener.scaling.max_replicas,
+            suspended=bool(listener.spec.suspend),
+            consumers_per_pod=listener.consumers_per_pod,
+            own_consumer=listener.kind.own_consumer,
+            ordering=listener.settings.ordering,
+            max_partitions=listener.scaling.max_partitions,
+        )
+
+    async def _reason_to_stay_awake(
+        self, listener: Listener, replicas: int, group: GroupSnapshot | None
+    ) -> str | None:
+        if group is None:
+            return None
+        if (commits := self._keeper.observe(group, replicas)) is not None:
+            try:
+                if commits:
+                    await self._feed.repeat_commits(commits)
+                self._keeper.fell_asleep()
+            except FaultError as error:
+                self.obstacle = error.fault
+        if listener.may_start_at_end and any(each.committed is None for each in group.partitions):
+            return "a partition has no commit, so records that arrive during a sleep could be skipped"
+        if self._keeper.needs_member(group):
+            return "a member joins the group, so that its offsets do not expire"
+        return None
+
+    async def _grow_topic(self, group: GroupSnapshot, partitions: int) -> None:
+        if time.monotonic() < self._next_growth:
+            return
+        self._next_growth = time.monotonic() + _SECONDS_BETWEEN_GROWTHS
+        self._growth_refused = None
+        try:
+            if await self._feed.add_partitions(group.partitions[0].id.topic, partitions):
+                self._journal.add_partitions(group, partitions)
+        except FaultError as error:
+            self._growth_refused = Fault(
+                "PartitionsRefused",
+                f"More partitions are needed and could not be added. {error.fault.message} "
+                "The operator needs Alter on the topic.",
+            )

@@ -4,6 +4,7 @@ import base64
 import shutil
 import tempfile
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -40,7 +41,15 @@ class Broker:
     In between it can be stopped or killed, and started again with the same data and port.
     """
 
-    def __init__(self, host: str = "127.0.0.1", *, port: int | None = None, log: Path | None = None) -> None:
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        *,
+        port: int | None = None,
+        log: Path | None = None,
+        settings: Mapping[str, object] | None = None,
+    ) -> None:
+        self._settings = _SETTINGS | dict(settings or {})
         self._host = host
         self._port = port or free_port(host)
         self._log = log
@@ -98,7 +107,7 @@ class Broker:
 
     def _format(self) -> None:
         controller = f"127.0.0.1:{free_port('127.0.0.1', besides=self._port)}"
-        settings = _SETTINGS | {
+        settings = self._settings | {
             "listeners": f"PLAINTEXT://{self.bootstrap},CONTROLLER://{controller}",
             "advertised.listeners": f"PLAINTEXT://{self.bootstrap}",
             "controller.quorum.voters": f"1@{controller}",

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tests.sandbox import apt, oci, pins, tools
+from tests.sandbox import apt, java, oci, pins, tools
 from tests.sandbox.cache import digest, locked
 from tests.sandbox.layout import CACHE, CHECKOUT
 from tests.sandbox.mounts import isolated
@@ -123,10 +123,18 @@ def _build(reference: str, context: Path, arguments: Mapping[str, str]) -> None:
             "--ulimit=nofile={}:{}".format(*resource.getrlimit(resource.RLIMIT_NOFILE)),
             "--ulimit=nproc={}:{}".format(*resource.getrlimit(resource.RLIMIT_NPROC)),
             *_pip_volumes(scratch),
+            *(_maven_options(scratch) if (context / "pom.xml").exists() else ()),
             *(f"--build-arg={key}={value}" for key, value in arguments.items()),
             context,
         )
         buildah("push", "--disable-compression", reference, f"oci:{oci.STORE}:{reference}")
+
+
+def _maven_options(scratch: Path) -> list[str]:
+    """Lend the build this machine's trusted roots, in the form that Java reads."""
+    store, lent = scratch / "trust.jks", "/run/trust.jks"
+    store.write_bytes(java.trust_store())
+    return [f"--volume={store}:{lent}:ro", f"--build-arg=MAVEN_OPTS={java.maven_options(lent)}"]
 
 
 def _pip_volumes(scratch: Path) -> list[str]:

@@ -29,7 +29,7 @@ def _download_jars(directory: Path) -> None:
     with tempfile.TemporaryDirectory(dir=directory) as name:
         work = Path(name)
         (work / "pom.xml").write_text(_pom())
-        (work / "trust.jks").write_bytes(_trust_store(prefix))
+        (work / "trust.jks").write_bytes(trust_store())
         execute(
             "Downloading Kafka",
             [
@@ -42,8 +42,7 @@ def _download_jars(directory: Path) -> None:
             ],
             env={
                 "JAVA_HOME": str(prefix / "lib/jvm"),
-                "MAVEN_OPTS": "-XX:-UsePerfData -Djavax.net.ssl.trustStore=trust.jks"
-                f" -Djavax.net.ssl.trustStorePassword={_STORE_PASSWORD}",
+                "MAVEN_OPTS": maven_options("trust.jks"),
             },
             cwd=work,
         )
@@ -60,13 +59,20 @@ def _pom() -> str:
     )
 
 
-def _trust_store(prefix: Path) -> bytes:
+def maven_options(trust_store_path: str) -> str:
+    return (
+        f"-XX:-UsePerfData -Djavax.net.ssl.trustStore={trust_store_path}"
+        f" -Djavax.net.ssl.trustStorePassword={_STORE_PASSWORD}"
+    )
+
+
+def trust_store() -> bytes:
     """The public roots and this machine's own, as a JKS file.
 
     conda's Java ignores the system's trust store, and keytool would take one JVM start per certificate.
     """
     context = ssl.create_default_context()
-    context.load_verify_locations(prefix / "ssl/cacert.pem")
+    context.load_verify_locations(_prefix() / "ssl/cacert.pem")
     certificates = context.get_ca_certs(binary_form=True)
     store = struct.pack(">III", 0xFEEDFEED, 2, len(certificates))
     for number, der in enumerate(certificates):

@@ -15,7 +15,7 @@ export PYTEST_ADDOPTS += -p no:cacheprovider
 export HYPOTHESIS_STORAGE_DIRECTORY := $(HOME)/.cache/kafkalistener/hypothesis
 endif
 
-.PHONY: help demo test lint generate up reload down bench-consumer
+.PHONY: help demo test lint generate up reload down bench-consumer bench-scaling bench-reaction soak
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
@@ -26,6 +26,9 @@ demo: $(VENV) ## Show a listener scaling on lag, on real Kafka and Kubernetes
 test: lint ## Run lint, types and every test tier
 	$(BIN)/pytest tests/unit
 	$(SANDBOX) run -- sh -c '$(SHARED_TESTS); shared=$$?; $(EXCLUSIVE_TESTS) && exit $$shared'
+
+soak: $(VENV) ## Show that a sleeping listener's offsets outlast their retention
+	$(SANDBOX) run -- pytest tests/cluster/soak_sleep.py
 
 lint: $(VENV) ## Check style, types and the import layers
 	$(BIN)/ruff check
@@ -47,6 +50,12 @@ down: $(VENV) ## Stop the sandbox
 
 bench-consumer: $(VENV) ## Time the consumer; OUT=file.json also writes the figures
 	$(if $(OUT),OUT="$(OUT)" )$(SANDBOX) run --kafka-only -- python -m tests.benchmarks.consumer
+
+bench-scaling: $(VENV) ## Simulate the policy beside KEDA; TRACES='a.csv b.csv', OUT=file.json, PICTURE=file.svg
+	$(BIN)/python -m tests.benchmarks.scaling $(if $(OUT),--out "$(OUT)" )$(if $(PICTURE),--picture "$(PICTURE)" )$(TRACES)
+
+bench-reaction: $(VENV) ## Time scaling up and waking on the sandbox; OUT=file.json also writes the figures
+	$(if $(OUT),OUT="$(OUT)" )$(SANDBOX) run --no-examples -- python -m tests.benchmarks.scaling.reaction
 
 $(VENV): requirements/dev.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing the pinned Python packages into .venv"

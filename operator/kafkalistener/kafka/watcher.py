@@ -14,7 +14,10 @@ from kafkalistener.kafka.errors import UNREACHABLE
 from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
 from kafkalistener.snapshots.faults import Fault
 
-ROUND_SECONDS = 2.0
+ROUND_SECONDS = 1.0
+# Each read costs the operator a pass over its listener, so a cluster with many is read less often.
+_MANY_WATCHES = 150
+_CROWDED_ROUND_SECONDS = 2.0
 # Reads fail for a while whenever a leader or a coordinator moves, and on a new cluster's first group.
 _TOLERATED_SECONDS = 10.0
 _TOLERATED_SILENCE = 3.0  # Each such read has already waited out its timeout.
@@ -58,7 +61,8 @@ class Cluster:
             self.wake.wait(due - time.monotonic())
             self.wake.clear()
             if time.monotonic() >= due:
-                due = time.monotonic() + ROUND_SECONDS
+                crowded = len(self.watches) > _MANY_WATCHES
+                due = time.monotonic() + (_CROWDED_ROUND_SECONDS if crowded else ROUND_SECONDS)
                 self._read(self.watches)
             else:
                 self._read([watch for watch in self.watches if watch.new])

@@ -1,92 +1,85 @@
-"""Turns successive snapshots into how much of a pod each partition needs."""
+"""The work that a group faces, in consumers: 1 is all that one member of the group can do."""
 
-from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
-
-from kafkalistener.snapshots.group import GroupSnapshot
-from kafkalistener.snapshots.subscription import PartitionId
-
-UTILISATION = 0.8
-_LONGEST_WINDOW = 10.0
-_SHORTEST_WINDOW = 1.0
+from functools import cached_property
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Load:
+class Load(NamedTuple):
     """The work in one partition."""
 
-    owner: str | None
     arrival: float
     """Records per second."""
     backlog: int
     cost: float
-    """A pod's seconds per record."""
-
-    def need(self, target_delay: float) -> float:
-        """The share of a pod that keeps up and clears the backlog in time. It can never use more than one."""
-        return min(1.0, (self.arrival / UTILISATION + self.backlog / target_delay) * self.cost)
+    """A consumer's seconds per record."""
 
 
-@dataclass(frozen=True, slots=True)
+class Strain(NamedTuple):
+    """The work of one consumer."""
+
+    utilisation: float
+    wait: float
+    """The seconds that it needs for what is already waiting."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Demand:
-    loads: tuple[Load, ...]
-    """One for every partition, idle or not."""
+    loads: Sequence[Load]
+    """One for every partition, in the snapshot's order."""
+    deal: Sequence[Sequence[int]]
+    """Each member's partitions, as indexes into the loads."""
     cost: float | None
+    consumers_per_pod: int = 1
+    widest: float = 1.0
+    """The most of a consumer that one partition can use."""
+    measured: bool = True
+    """Otherwise the cost is only an upper bound."""
+    trusted: bool = True
+    """Otherwise the consumers may be faster than the cost says."""
+    unsure: bool = False
+    """Some backlog may not show yet."""
 
-    def by_pod(self) -> list[list[Load]]:
-        pods: dict[str | None, list[Load]] = {}
-        for load in self.loads:
-            pods.setdefault(load.owner, []).append(load)
-        return list(pods.values())
+    @cached_property
+    def strains(self) -> list[Strain]:
+        strains = []
+        for partitions in self.deal:
+            utilisation = wait = longest = 0.0
+            for index in partitions:
+                arrival, backlog, cost = self.loads[index]
+                utilisation += arrival * cost
+                if backlog:
+                    wait += backlog * cost
+                    longest = max(longest, backlog * cost / self.widest)
+            strains.append(Strain(utilisation, max(wait, longest)))
+        return strains
+
+    @cached_property
+    def wait(self) -> float:
+        """The busiest consumer's."""
+        return max((strain.wait for strain in self.strains), default=0)
+
+    def wait_after(self, seconds: float) -> float:
+        """What that will be if nothing changes."""
+        return max((wait + (utilisation - 1) * seconds for utilisation, wait in self.strains), default=0)
 
     @property
-    def backlog_seconds(self) -> float:
-        """How long the busiest pod needs for what is already waiting."""
-        return max(sum(load.backlog * load.cost for load in pod) for pod in self.by_pod())
+    def utilisation(self) -> float:
+        """How many consumers the arrivals alone would keep busy."""
+        return sum(load.arrival * load.cost for load in self.loads)
+
+    def throughput(self, seconds: float) -> float:
+        """The records per second that the group will handle over that time."""
+        busy = sum(min(1, utilisation + wait / seconds) for utilisation, wait in self.strains)
+        return busy / self.cost if self.cost else 0
 
     def __str__(self) -> str:
         arrival = sum(load.arrival for load in self.loads)
-        capacity = f"a pod handles {_rate(1 / self.cost)}, " if self.cost else ""
+        bound = "" if self.measured else "at least "
+        capacity = f"a pod handles {bound}{_rate(self.consumers_per_pod / self.cost)}, " if self.cost else ""
         return f"{_rate(arrival)} records/s arriving, {capacity}{sum(e.backlog for e in self.loads):,} behind"
 
 
 def _rate(per_second: float) -> str:
     return f"{per_second:,.0f}" if per_second >= 10 else f"{per_second:.2g}"
-
-
-class DemandMeter:
-    def __init__(self) -> None:
-        self._ends: deque[tuple[float, dict[PartitionId, int]]] = deque()
-        self._cost: float | None = None
-
-    def measure(self, group: GroupSnapshot, target_delay: float) -> Demand | None:
-        """None while it cannot be known: at the first snapshot, or before any pod has timed its handler."""
-        arrivals = self._arrivals(group, min(target_delay, _LONGEST_WINDOW))
-        costs = {each.id: each.note.cost for each in group.partitions if each.note and each.note.cost}
-        if costs:
-            self._cost = fmean(costs.values())
-        if not arrivals:
-            return None
-        loads = tuple(
-            # No number of pods gets a partition past a failing record.
-            Load(each.owner, 0, 0, 0)
-            if each.failure
-            else Load(each.owner, arrivals[each.id], each.backlog, costs.get(each.id, self._cost or 0))
-            for each in group.partitions
-        )
-        if self._cost is None and any(load.arrival or load.backlog for load in loads):
-            return None
-        return Demand(loads, self._cost)
-
-    def _arrivals(self, group: GroupSnapshot, window: float) -> dict[PartitionId, float]:
-        ends = {partition.id: partition.end for partition in group.partitions}
-        if not self._ends or self._ends[-1][0] != group.time:
-            self._ends.append((group.time, ends))
-        while len(self._ends) > 2 and group.time - self._ends[1][0] >= window:
-            self._ends.popleft()
-        since, earlier = self._ends[0]
-        span = group.time - since
-        if span < _SHORTEST_WINDOW:
-            return {}
-        return {each: max(end - earlier.get(each, end), 0) / span for each, end in ends.items()}

@@ -42,6 +42,9 @@ class Goal:
     ordering: str = "Partition"
     max_partitions: int | None = None
     """None where the topic may not be touched."""
+    max_in_flight: int = 1
+    starts_at_oldest: bool = False
+    """An own consumer that is known to skip nothing in a partition with no commit."""
 
     @property
     def most(self) -> Decision:

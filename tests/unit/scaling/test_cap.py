@@ -27,3 +27,10 @@ def test_the_cap_and_its_reason(topics, expected, per_topic, pods, reason):
     cap = cap_of(group, expected_partitions=expected, per_topic=per_topic)
     assert cap.pods == pods
     assert reason in cap.reason
+
+
+@pytest.mark.parametrize(("count", "pods"), [(24, 6), (25, 7), (3, 1), (0, 1)])
+def test_the_cap_counts_a_pods_consumers(count, pods):
+    partitions = tuple(PartitionSnapshot(PartitionId("a", number), 0, 0) for number in range(count))
+    group = GroupSnapshot(0, GroupState.EMPTY, partitions)
+    assert cap_of(group, expected_partitions=None, per_topic=False, consumers_per_pod=4).pods == pods

@@ -10,20 +10,12 @@ import sys
 
 import yaml
 
-from tests.cluster.user import Listener
+from tests.cluster.user import Listener, example
 from tests.sandbox.environment import NO_CLUSTER
 from tests.sandbox.layout import CHECKOUT
 from tests.support import eventually, unique
 
-EXAMPLES = CHECKOUT / "examples"
 ORDERS = [json.dumps({"id": number, "amount": 9.5}) for number in range(3)]
-
-
-def example(path, **spec):
-    *others, listener = yaml.safe_load_all((EXAMPLES / path).read_text())
-    assert spec.keys() <= listener["spec"].keys()
-    listener["spec"] |= spec
-    return [*others, listener]
 
 
 def apply(namespace, documents):

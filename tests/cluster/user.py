@@ -3,13 +3,20 @@
 import json
 import os
 import subprocess
+import threading
 import urllib.parse
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from tests.support import eventually
+import yaml
+from confluent_kafka import Producer
+
+from tests.sandbox.layout import CHECKOUT
+from tests.support import eventually, unique
 
 OPERATOR = ("--namespace=kafkalistener-system", "deployment/kafkalistener")
+READY = '{.status.conditions[?(@.type=="Ready")].status}'
 IDLE_HANDLER = "def handle(record):\n    pass\n"
 
 
@@ -144,6 +151,44 @@ class Listener:
             return True
 
         eventually(matching, f"{name} is {value}", interval=0.5)
+
+
+def example(path, **spec):
+    """An example's documents, with other values for fields that its listener has."""
+    *others, listener = yaml.safe_load_all((CHECKOUT / "examples" / path).read_text())
+    assert spec.keys() <= listener["spec"].keys()
+    listener["spec"] |= spec
+    return [*others, listener]
+
+
+def produce_in_a_transaction(kafka, topic, values):
+    """To partition 0, which then ends in a marker."""
+    producer = Producer(kafka.properties | {"transactional.id": unique("writer")})
+    producer.init_transactions(60)
+    producer.begin_transaction()
+    for value in values:
+        producer.produce(topic, value, partition=0)
+    producer.commit_transaction(60)
+
+
+@contextmanager
+def arriving(kafka, topic, per_second, partitions):
+    """Sends records to each partition in turn until the block ends."""
+    stop = threading.Event()
+
+    def send():
+        for number in range(300 * per_second):
+            if stop.wait(1 / per_second):
+                return
+            kafka.produce(topic, [b"x"], partition=number % partitions)
+
+    with ThreadPoolExecutor(1) as pool:
+        sending = pool.submit(send)
+        try:
+            yield
+        finally:
+            stop.set()
+            sending.result()
 
 
 @contextmanager

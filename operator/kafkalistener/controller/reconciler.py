@@ -137,6 +137,8 @@ class Reconciler:
         )
         self._rebalances = RebalanceTracker()
         self._own = OwnConsumerTracker(self_assigned=bool(ready and ready.reason == SELF_ASSIGNED))
+        if not same_spec:
+            self._journal.asleep_since = None  # That may have been another group's sleep.
         self._sizer = Sizer(self._feed, self._journal)
 
     async def _start_at_latest(self, listener: Listener) -> Fault | None:

@@ -34,11 +34,11 @@ class Sizer:
         self.obstacle = None
         if not may_sleep:
             self._keeper = OffsetKeeper(None)
-        stay_awake = await self._reason_to_stay_awake(listener, replicas, group) if may_sleep else None
-        goal = self._goal(listener, 1 if stay_awake else listener.spec.concurrency)
+        needs_member = may_sleep and group is not None and await self._keep_offsets(replicas, group)
+        goal = self._goal(listener, 1 if needs_member else listener.spec.concurrency)
         decision = self._scaler.decide(goal, replicas, group)
-        if stay_awake and (replicas, decision.replicas) == (0, 1) and not (group and group.lag):
-            decision = Decision(1, stay_awake)
+        if needs_member and replicas == 0:
+            decision = decision._replace(reason="the group needs a member, so that its offsets do not expire")
         if decision.partitions and group:
             await self._grow_topic(group, decision.partitions)
         self.limit = (decision.partitions and self._growth_refused) or decision.limit
@@ -60,14 +60,13 @@ class Sizer:
             consumers_per_pod=listener.consumers_per_pod,
             own_consumer=listener.kind.own_consumer,
             ordering=listener.settings.ordering,
+            max_in_flight=listener.settings.max_in_flight,
+            starts_at_oldest=listener.kind.own_consumer and not listener.may_start_at_end,
             max_partitions=listener.scaling.max_partitions,
         )
 
-    async def _reason_to_stay_awake(
-        self, listener: Listener, replicas: int, group: GroupSnapshot | None
-    ) -> str | None:
-        if group is None:
-            return None
+    async def _keep_offsets(self, replicas: int, group: GroupSnapshot) -> bool:
+        """Returns whether that takes a pod now."""
         if (commits := self._keeper.observe(group, replicas)) is not None:
             try:
                 if commits:
@@ -75,11 +74,7 @@ class Sizer:
                 self._keeper.fell_asleep()
             except FaultError as error:
                 self.obstacle = error.fault
-        if listener.may_start_at_end and any(each.committed is None for each in group.partitions):
-            return "a partition has no commit, so records that arrive during a sleep could be skipped"
-        if self._keeper.needs_member(group):
-            return "a member joins the group, so that its offsets do not expire"
-        return None
+        return self._keeper.needs_member(group)
 
     async def _grow_topic(self, group: GroupSnapshot, partitions: int) -> None:
         if time.monotonic() < self._next_growth:

@@ -34,7 +34,7 @@ class Arrivals:
         window = min(max(target_delay, _SHORTEST_WINDOW), _LONGEST_WINDOW)
         while len(samples) > 2 and now - samples[1].time >= window:
             samples.popleft()
-        if self._surged():
+        if self._surged(_SURGE_READS):
             self.keep(_SURGE_READS)  # That drops the interval in which it began.
         span = now - samples[0].time
         if span < _SHORTEST_SPAN:
@@ -49,10 +49,15 @@ class Arrivals:
         while len(self._samples) > reads:
             self._samples.popleft()
 
-    def _surged(self) -> bool:
-        if len(self._samples) < _SURGE_READS + 2:
+    @property
+    def rising(self) -> bool:
+        """Whether the latest read alone is high, so that a burst cannot yet be told from a surge."""
+        return self._surged(1)
+
+    def _surged(self, reads: int) -> bool:
+        if len(self._samples) < reads + 2:
             return False
-        latest = [self._samples[index] for index in range(-_SURGE_READS - 1, 0)]
+        latest = [self._samples[index] for index in range(-reads - 1, 0)]
         span = latest[-1].time - latest[0].time
         expected = self._samples[0].rate_until(latest[0]) * span
         sustained = min(earlier.rate_until(later) for earlier, later in pairwise(latest)) * span

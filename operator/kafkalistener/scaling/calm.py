@@ -5,17 +5,20 @@ from collections import deque
 # In target delays.
 _SHORTEST_WAIT = 2
 _LONGEST_WAIT = 32
+
 _SHORTEST_SECONDS = 15.0
+_SAME_LOAD = 1.05
 
 
 class Calm:
-    """The wait doubles whenever a step down has to be taken back, so periodic load stops moving the size."""
+    """The wait doubles whenever a step down is taken back soon, or under the same load."""
 
     def __init__(self) -> None:
         self._patience = _SHORTEST_WAIT
         self._since: float | None = None
         self._sizes: deque[tuple[float, int]] = deque()
         self._shrunk_at: float | None = None
+        self._shrunk_for = 0.0
 
     def size(self, now: float, wanted: int, target_delay: float) -> int | None:
         """Notes that `wanted` would do now, and returns the size to shrink to once the wait is over."""
@@ -29,13 +32,14 @@ class Calm:
     def disturb(self) -> None:
         self._since = None
 
-    def stepped(self, now: float, target_delay: float, *, up: bool) -> None:
+    def stepped(self, now: float, arrival: float, target_delay: float, *, up: bool) -> None:
         if self._shrunk_at is not None:
-            if up and now - self._shrunk_at < self._wait(target_delay):
+            soon = now - self._shrunk_at < self._wait(target_delay)
+            if up and (soon or arrival < self._shrunk_for * _SAME_LOAD):
                 self._patience = min(self._patience * 2, _LONGEST_WAIT)
             else:
                 self._patience = max(self._patience // 2, _SHORTEST_WAIT)
-        self._shrunk_at = None if up else now
+        self._shrunk_at, self._shrunk_for = None if up else now, arrival
         self.disturb()
 
     def _wait(self, target_delay: float) -> float:

@@ -65,6 +65,10 @@ class Demand:
         return max((wait + (utilisation - 1) * seconds for utilisation, wait in self.strains), default=0)
 
     @property
+    def arrival(self) -> float:
+        return sum(load.arrival for load in self.loads)
+
+    @property
     def utilisation(self) -> float:
         """How many consumers the arrivals alone would keep busy."""
         return sum(load.arrival * load.cost for load in self.loads)
@@ -75,10 +79,10 @@ class Demand:
         return busy / self.cost if self.cost else 0
 
     def __str__(self) -> str:
-        arrival = sum(load.arrival for load in self.loads)
         bound = "" if self.measured else "at least "
         capacity = f"a pod handles {bound}{_rate(self.consumers_per_pod / self.cost)}, " if self.cost else ""
-        return f"{_rate(arrival)} records/s arriving, {capacity}{sum(e.backlog for e in self.loads):,} behind"
+        backlog = sum(load.backlog for load in self.loads)
+        return f"{_rate(self.arrival)} records/s arriving, {capacity}{backlog:,} behind"
 
 
 def _rate(per_second: float) -> str:

@@ -59,6 +59,10 @@ class DemandMeter:
         self._demand = demand
         return demand
 
+    @property
+    def rising(self) -> bool:
+        return self._arrivals.rising
+
     def forget_arrivals(self) -> None:
         """The rate will be taken from the latest snapshot on."""
         self._arrivals.keep(1)

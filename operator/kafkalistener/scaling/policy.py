@@ -78,14 +78,16 @@ class Scaler:
             self._idleness.observe(goal, group)
         if group is None:
             return None
+        demand = self._meter.measure(goal, group)
         if self._replicas not in (None, replicas):
             self._stepped_at = group.time
-            if replicas == self._advised and replicas and self._replicas:
-                self._calm.stepped(group.time, goal.target_delay, up=replicas > self._replicas)
+            if replicas == self._advised and replicas and self._replicas and demand:
+                self._calm.stepped(
+                    group.time, demand.arrival, goal.target_delay, up=replicas > self._replicas
+                )
         if replicas != self._held_up_at:
             self._held_up_at = None
         self._replicas = replicas
-        demand = self._meter.measure(goal, group)
         capacity = self._meter.pod_capacity
         if capacity and abs(capacity - (self._capacity or 0)) > _NOTABLE_CHANGE * capacity:
             self._capacity = float(f"{capacity:.3g}")
@@ -121,6 +123,8 @@ class Scaler:
             wanted = pods_to_catch_up(demand, target, most)
             if wanted > replicas:
                 self._calm.disturb()
+                if self._meter.rising:  # A read or two later, it can be sized in one step.
+                    return Decision(replicas)
                 self._limits.clear()
                 ceiling.try_more_than(replicas, demand)
                 return Decision(wanted, str(demand))

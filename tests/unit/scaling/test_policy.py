@@ -71,6 +71,17 @@ def test_a_step_to_twice_the_capacity_is_answered_within_three_reads(before):
     assert group.run(120, rates=17) == []
 
 
+def test_a_steep_surge_is_not_sized_before_its_rate_is_known():
+    group = Group(24)
+    group.run(60, rates=1)
+    assert group.run(60, rates=60) == [24]
+
+
+def test_a_size_that_only_an_average_deal_could_bear_is_tried_ever_more_seldom():
+    group, rates = Group(8), [55, 0, 0, 0, 55, 0, 0, 0]
+    assert len(group.run(3600, rates)) > len(group.run(1800, rates)) * 2
+
+
 def test_four_consumers_to_a_pod_on_24_partitions_stop_at_6_pods():
     assert Group(24, own_consumer=True, consumers_per_pod=4).run(200, rates=150) == [6]
 

@@ -63,8 +63,13 @@ def test_consumers_go_on_without_the_operator_and_it_resumes_where_it_was(namesp
     topic = kafka.topic(2)
     listener = namespace.listener(topic=topic, concurrency=3, handler=namespace.handler())
     doomed = namespace.listener("doomed", topic=topic)
+    busy_once = kafka.topic()
+    kafka.produce(busy_once, [b"x"] * 100)
+    sleeper = namespace.listener("sleeper", topic=busy_once, concurrency=0, scaling={"targetDelay": "1s"})
     listener.await_ready()
     doomed.await_ready()
+    eventually(lambda: {"asleepSince", "learnt"} <= sleeper.status().keys(), "it sleeps", interval=0.5)
+    asleep = sleeper.await_status(readyReplicas=0)
 
     with watching(namespace, "kl/orders", "{.status.conditions[?(@.type=='Stalled')].status}") as stalls:
         with operator_stopped():
@@ -87,6 +92,7 @@ def test_consumers_go_on_without_the_operator_and_it_resumes_where_it_was(namesp
     before = applies_so_far()
     time.sleep(11)  # Five readings of Kafka and a poll of the ConfigMap.
     assert applies_so_far() == before > 0, "no write while nothing changes"
+    assert sleeper.status() == asleep, "it sleeps on, and what was learnt is kept"
 
 
 def test_a_listener_keeps_its_stock_image_until_its_pods_next_change(namespace, kafka):

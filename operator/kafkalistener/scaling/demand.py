@@ -38,6 +38,8 @@ class Demand:
     """Otherwise the cost is only an upper bound."""
     trusted: bool = True
     """Otherwise the consumers may be faster than the cost says."""
+    current: bool = True
+    """Otherwise the backlog is that of the last commit."""
     unsure: bool = False
     """Some backlog may not show yet."""
 
@@ -62,7 +64,9 @@ class Demand:
 
     def wait_after(self, seconds: float) -> float:
         """What that will be if nothing changes."""
-        return max((wait + (utilisation - 1) * seconds for utilisation, wait in self.strains), default=0)
+        # One slow record inflates the cost for a while. A pod known to have no backlog is coping.
+        strains = (each for each in self.strains if each.wait or not self.current)
+        return max((wait + (utilisation - 1) * seconds for utilisation, wait in strains), default=0)
 
     @property
     def arrival(self) -> float:

@@ -72,7 +72,11 @@ class DemandMeter:
         self, goal: Goal, group: GroupSnapshot, before: Offsets, now: Offsets
     ) -> list[tuple[Trail, Stint]]:
         members = group.members if group.state is GroupState.STABLE else None
-        if members is None or members != self._members:
+        # Records that retention has taken were not handled.
+        overtaken = any(
+            each.start > was for each, was in zip(group.partitions, before.positions, strict=True)
+        )
+        if members is None or members != self._members or overtaken:
             indexes = {each: index for index, each in enumerate(self._ids)}
             deal = ([indexes[each] for each in m.partitions if each in indexes] for m in members or ())
             self._trails = [Trail(partitions, now) for partitions in deal if partitions]
@@ -108,6 +112,7 @@ class DemandMeter:
             deal=[trail.partitions for trail in self._trails],
             cost=cost,
             consumers_per_pod=goal.consumers_per_pod,
+            current=False,
             measured=capacity.measured,
             trusted=capacity.trusted(now.time),
             unsure=any(trail.unsure for trail in self._trails),

@@ -1,5 +1,7 @@
 """How long records waited, from the cumulative arrivals and departures of first-in, first-out queues."""
 
+from math import log
+
 import numpy as np
 
 from tests.benchmarks.scaling.traces import Floats
@@ -15,22 +17,19 @@ class Delays:
 
     def add(self, first: int, done: Floats) -> Floats:
         """`done` is by second, from `first`, run and partition. Returns the worst delay by second and run."""
-        done = np.ascontiguousarray(done.transpose(2, 1, 0))
-        served = np.diff(done)
-        middle = done[..., :-1] + served / 2
-        arrived = np.stack(
-            [np.interp(m, ends, self._times) for m, ends in zip(middle, self._ends, strict=True)]
-        )
-        delays = np.where(served > 0, np.arange(first + 1, first + done.shape[2]) - arrived, 0)
-        self._count(delays, served)
-        worst: Floats = delays.max(axis=0).T
-        return worst
+        times = self._times[first + 1 : first + len(done)]
+        worst = np.zeros((done.shape[1], len(times)))
+        for ends, reached in zip(self._ends, np.ascontiguousarray(done.T), strict=True):
+            served = np.diff(reached)
+            delays = (times - np.interp(reached[:, 1:] - served / 2, ends, self._times)) * (served > 0)
+            self._count(delays, served)
+            np.maximum(worst, delays, out=worst)
+        return worst.T
 
     def add_unserved(self, done: Floats) -> None:
         """What is left at the end counts with its age then, so that falling behind for good is no escape."""
         for ends, reached in zip(self._ends, done.T, strict=True):
-            left = np.diff(np.maximum(ends, reached[:, None]))
-            self._count(np.broadcast_to(self._times[:0:-1] - 0.5, left.shape)[None], left[None])
+            self._count(self._times[:0:-1] - 0.5, np.diff(np.maximum(ends, reached[:, None])))
 
     def percentile(self, percent: float) -> Floats:
         below = self._histograms.cumsum(axis=1)
@@ -38,7 +37,6 @@ class Delays:
         return found
 
     def _count(self, delays: Floats, records: Floats) -> None:
-        bins = np.log(np.maximum(delays, _SHORTEST) / _SHORTEST) / np.log(_RATIO)
+        bins = np.log(np.maximum(delays / _SHORTEST, 1, dtype=np.float32)) / log(_RATIO)
         cells = np.minimum(bins.astype(int), _BINS - 1) + np.arange(len(self._histograms))[:, None] * _BINS
-        counts = np.bincount(cells.ravel(), records.ravel(), self._histograms.size)
-        self._histograms += counts.reshape(self._histograms.shape)
+        np.add.at(self._histograms.ravel(), cells.ravel(), records.ravel())

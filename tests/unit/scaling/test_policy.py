@@ -82,6 +82,22 @@ def test_a_size_that_only_an_average_deal_could_bear_is_tried_ever_more_seldom()
     assert len(group.run(3600, rates)) > len(group.run(1800, rates)) * 2
 
 
+def test_one_slow_record_that_inflates_the_busy_time_adds_no_pod():
+    group = Group(4)
+    group.run(60, rates=10)
+    group.timed_share = 20
+    assert group.run(5, rates=10) == []
+
+
+def test_records_that_retention_takes_teach_no_capacity():
+    group = Group(1, own_consumer=True)
+    group.failing = {0}
+    for _ in range(10):
+        group.run(10, rates=50)
+        group.starts[0] += 100
+    assert group.scaler.learnt.capacity is None
+
+
 def test_four_consumers_to_a_pod_on_24_partitions_stop_at_6_pods():
     assert Group(24, own_consumer=True, consumers_per_pod=4).run(200, rates=150) == [6]
 

@@ -394,6 +394,28 @@ spec:
                 x-kubernetes-validations:
                 - message: targetDelay must be longer than zero
                   rule: '!has(self.targetDelay) || self.targetDelay.matches(''[1-9]'')'
+              alerts:
+                description: How the shipped Prometheus rules treat this listener.
+                properties:
+                  enabled:
+                    type: boolean
+                    description: '`false` keeps every alert about this listener from firing. Default: true.'
+                  maxDelay:
+                    maxLength: 32
+                    pattern: ^(([0-9]+(?:\.[0-9]+)?)(ms|s|m|h))+$
+                    type: string
+                    description: 'The delay at which an alert fires. Default: 10 times `scaling.targetDelay`.'
+                  labels:
+                    maxProperties: 16
+                    type: object
+                    description: Added to this listener's alerts, for routing.
+                    additionalProperties:
+                      maxLength: 256
+                      type: string
+                type: object
+                x-kubernetes-validations:
+                - message: maxDelay must be longer than zero
+                  rule: '!has(self.maxDelay) || self.maxDelay.matches(''[1-9]'')'
               suspend:
                 type: boolean
                 description: 'Stop the pods. Status says when the broker will expire the offsets. Default: false.'

@@ -1,6 +1,19 @@
 # The image of the operator, and of the pods of every listener that names no image of its own.
 image: kafkalistener:0.1.0
 
+# For the Prometheus Operator and Grafana.
+monitoring:
+  # PodMonitors and the PrometheusRule. With auto, they are made if the cluster has those CRDs.
+  enabled: auto
+  # kube-prometheus-stack selects on release: <its release's name>.
+  labels: {}
+  interval: 15s
+  runbookUrl: ""
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+
 # The rest apply to the operator's pod. A listener's pods take theirs from its spec.template.
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []

@@ -7,8 +7,11 @@ from contextlib import closing
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 
+from kafkalistener.kafka import changes
+from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.reader import GroupQuery, Reader
 from kafkalistener.kafka.watcher import Watcher
+from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState
 from kafkalistener.snapshots.note import Failure, Note
@@ -17,8 +20,13 @@ from tests.support import eventually, unique
 
 
 @pytest.fixture(scope="module")
-def reader(kafka):
-    return Reader((kafka.bootstrap,))
+def admin(kafka):
+    return Admin(Connection((kafka.bootstrap,)))
+
+
+@pytest.fixture(scope="module")
+def reader(admin):
+    return Reader(admin)
 
 
 def query_for(*topics, **options):
@@ -127,12 +135,12 @@ def test_one_bad_query_spoils_no_other(kafka, reader, subscription):
     assert len(readings[good].partitions) == 300
 
 
-def test_starting_at_the_end_applies_only_to_a_group_with_no_commit(kafka, reader):
+def test_starting_at_the_end_applies_only_to_a_group_with_no_commit(kafka, admin, reader):
     topic = kafka.topic(2)
     query = query_for(topic)
     for skipped in (3, 0):
         kafka.produce(topic, [b"x"] * 3, partition=0)
-        assert reader.start_at_end(query.group_id, read(reader, query)) == skipped
+        assert changes.start_at_end(admin, query.group_id, read(reader, query)) == skipped
         assert kafka.committed(query.group_id, topic) == {0: 3, 1: 0}
 
 
@@ -143,7 +151,9 @@ def test_a_dead_broker_is_named_and_holds_up_no_other_cluster(kafka):
         closed.bind(("127.0.0.1", 0))
         dead = f"127.0.0.1:{closed.getsockname()[1]}"
         watches = [
-            watcher.watch((brokers,), query_for(kafka.topic()), lambda _, reading: readings.put(reading))
+            watcher.watch(
+                Connection((brokers,)), query_for(kafka.topic()), lambda _, reading: readings.put(reading)
+            )
             for brokers in (dead, kafka.bootstrap)
         ]
         good = 0
@@ -156,21 +166,21 @@ def test_a_dead_broker_is_named_and_holds_up_no_other_cluster(kafka):
     assert f"{dead}: the connection was refused" in reading.message
 
 
-def test_repeating_commits_keeps_what_the_broker_holds_and_restores_what_it_has_lost(kafka, reader):
+def test_repeating_commits_keeps_what_the_broker_holds_and_restores_what_it_has_lost(kafka, admin, reader):
     topic = kafka.topic(2)
     kafka.produce_each(topic, ({"value": b"x", "partition": n % 2} for n in range(10)))
     query = query_for(topic)
     read(reader, query)
     with consumer_in(kafka, query) as consumer:
         consumer.commit(offsets=[TopicPartition(topic, 0, 2, "theirs")], asynchronous=False)
-    reader.repeat_commits(query.group_id, {PartitionId(topic, 0): 5, PartitionId(topic, 1): 4})
+    changes.repeat_commits(admin, query.group_id, {PartitionId(topic, 0): 5, PartitionId(topic, 1): 4})
     found = {each.partition: (each.offset, each.metadata or "") for each in kafka.commits(query.group_id)}
     assert found == {0: (2, "theirs"), 1: (4, "")}
 
 
-def test_a_topic_only_ever_grows(kafka, reader):
+def test_a_topic_only_ever_grows(kafka, admin, reader):
     topic = kafka.topic(2)
-    assert [reader.add_partitions(topic, count) for count in (4, 4, 3)] == [True, False, False]
+    assert [changes.add_partitions(admin, topic, count) for count in (4, 4, 3)] == [True, False, False]
     eventually(lambda: len(read(reader, query_for(topic)).partitions) == 4, "four partitions")
     with pytest.raises(FaultError, match="UNKNOWN_TOPIC"):
-        reader.add_partitions(unique("missing"), 2)
+        changes.add_partitions(admin, unique("missing"), 2)

@@ -7,19 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, StrictInt, StrictStr
 
+from kafkalistener.api.alerts import Alerts
+from kafkalistener.api.fields import MAX_PARTITIONS, Count, Duration, Flag, ObjectName, TopicName
 from kafkalistener.api.model import Model, Rule
 from kafkalistener.api.rules import SPEC_RULES, above_zero, spellings
-from kafkalistener.api.values import DURATION_PATTERN, PARTITIONS_PATTERN
+from kafkalistener.api.values import PARTITIONS_PATTERN
 from kafkalistener.snapshots.settings import METRICS_PORT, AckMode
-
-MAX_PARTITIONS = 10_000
-
-Duration = Annotated[StrictStr, Field(pattern=DURATION_PATTERN, max_length=32)]
-TopicName = Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=249)]
-ObjectName = Annotated[StrictStr, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)]
-Flag = Annotated[bool, Field(strict=True)]
-Count = Annotated[StrictInt, Field(ge=1, le=MAX_PARTITIONS)]
-
 
 if TYPE_CHECKING:
     AckModeSpelling = str
@@ -216,6 +209,8 @@ class Spec(Model):
     it."""
     scaling: Scaling | None = None
     """How the number of pods follows the lag."""
+    alerts: Alerts | None = None
+    """How the shipped Prometheus rules treat this listener."""
     suspend: Flag | None = None
     """Stop the pods. Status says when the broker will expire the offsets. Default: false."""
     config: (

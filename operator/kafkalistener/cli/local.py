@@ -14,6 +14,9 @@ import msgspec
 from kafkalistener.api import manifests, values
 from kafkalistener.api.manifests import InvalidManifest
 from kafkalistener.api.resolve import Listener
+from kafkalistener.kafka import changes
+from kafkalistener.kafka.admin import Admin
+from kafkalistener.kafka.connection import connection_of
 from kafkalistener.kafka.reader import GroupQuery, Reader
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.settings import ConsumerSettings
@@ -49,7 +52,8 @@ def settings(listener: Listener, *, join: bool) -> ConsumerSettings:
 
 def prepare_offsets(listener: Listener, settings: ConsumerSettings) -> None:
     """Says at once if Kafka cannot be read, and applies `autoOffsetReset: latest`."""
-    reader = Reader(settings.brokers)
+    admin = Admin(connection_of(settings))
+    reader = Reader(admin)
     query = GroupQuery(settings.group_id, settings.subscription, settings.reads_uncommitted)
     reading = reader.read([query])[query]
     deadline = time.monotonic() + 10  # A new broker's first group has to wait for the offsets topic.
@@ -63,7 +67,7 @@ def prepare_offsets(listener: Listener, settings: ConsumerSettings) -> None:
         return
     for missing in (*reading.missing_topics, *reading.missing_partitions):
         log.warning("%s does not exist yet", missing)
-    if latest and (skipped := reader.start_at_end(settings.group_id, reading)):
+    if latest and (skipped := changes.start_at_end(admin, settings.group_id, reading)):
         log.info("Starting at the end, past %d records", skipped)
 
 

@@ -10,7 +10,7 @@ from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
 
 from kafkalistener.consumer.commits import Commit
 from kafkalistener.consumer.outputs import Outgoing
-from kafkalistener.kafka.clients import Properties
+from kafkalistener.kafka.connection import Properties
 
 _PATIENCE_SECONDS = 10.0
 

@@ -111,7 +111,7 @@ class Subscriber:
         return self._connect()
 
     def _connect(self) -> AdminClient:
-        return AdminClient(clients.connection(self._settings.brokers, self._client_id))
+        return AdminClient(clients.admin(self._settings, self._client_id))
 
     def _describe_group(self) -> Any:
         group_id = self._settings.group_id

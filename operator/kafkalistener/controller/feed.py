@@ -2,33 +2,32 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Concatenate, ParamSpec, TypeVar
 
 from kafkalistener.api.resolve import Listener
+from kafkalistener.controller.access import Access
+from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.reader import GroupQuery, Reading
 from kafkalistener.kafka.watcher import Watch, Watcher
-from kafkalistener.snapshots.faults import Fault
+from kafkalistener.snapshots.connection import Connection
+from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
-from kafkalistener.snapshots.subscription import PartitionId
 
 _FIRST_READING_SECONDS = 0.7  # Long enough to start at the right size, short enough for a dead broker.
 _STALE_SECONDS = 30
-
-
-def address_from(namespace: str, broker: str) -> str:
-    """A bare name means a Service beside the listener, which is not where the operator runs."""
-    host, _, port = broker.rpartition(":")
-    bare = "." not in host and ":" not in host and host.lower() != "localhost"
-    return f"{host}.{namespace}.svc:{port}" if bare else broker
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class Feed:
-    def __init__(self, watcher: Watcher, on_reading: Callable[[], None]) -> None:
+    def __init__(self, watcher: Watcher, access: Access, on_reading: Callable[[], None]) -> None:
+        self._access = access
         self._watcher = watcher
         self._on_reading = on_reading
         self._loop = asyncio.get_running_loop()
-        self._listener: Listener | None = None
+        self._followed: tuple[tuple[str, ...], GroupQuery] | None = None
         self._watch: Watch | None = None
         self._reading: Reading | None = None
         self._arrived = asyncio.Event()
@@ -41,43 +40,40 @@ class Feed:
 
     async def follow(self, listener: Listener) -> bool:
         """Returns whether that is another cluster, group or subscription than before."""
-        if listener is self._listener:
-            return False
-        self._listener, settings = listener, listener.settings
-        brokers = tuple(sorted({address_from(listener.namespace, each) for each in settings.brokers}))
+        settings = listener.settings
         query = GroupQuery(
             settings.group_id, settings.subscription, settings.reads_uncommitted, settings.written_topics
         )
-        if self._watch and (self._watch.cluster.brokers, self._watch.query) == (brokers, query):
-            return False
-        await self._start(brokers, query)
-        return True
+        before, self._followed = self._followed, (settings.brokers, query)
+        try:
+            connection = await self._access.connection(listener)
+        except FaultError as error:
+            self.close()
+            self._reading = error.fault
+        else:
+            if not self._watch or (self._watch.cluster.connection, self._watch.query) != (connection, query):
+                await self._start(connection, query)
+        return before != self._followed
 
-    async def start_at_end(self, group: GroupSnapshot) -> int:
-        """Returns the records passed over. Raises FaultError if the broker does not take the commit."""
+    async def call(
+        self, request: Callable[Concatenate[Admin, _P], _T], *args: _P.args, **kw: _P.kwargs
+    ) -> _T:
+        """Makes one of `kafka.changes`'s requests. Call it only while `reading` is a snapshot."""
         assert self._watch
-        cluster, query = self._watch.cluster, self._watch.query
-        skipped = await asyncio.to_thread(cluster.reader.start_at_end, query.group_id, group)
-        if skipped:  # Neither this reading nor one that is under way shows the commits.
-            await self._start(cluster.brokers, query)
-        return skipped
+        return await asyncio.to_thread(request, self._watch.cluster.admin, *args, **kw)
 
-    async def repeat_commits(self, last_seen: Mapping[PartitionId, int]) -> None:
+    async def read_again(self) -> None:
+        """After a change to the commits, which neither this reading nor one that is under way shows."""
         assert self._watch
-        reader, group_id = self._watch.cluster.reader, self._watch.query.group_id
-        await asyncio.to_thread(reader.repeat_commits, group_id, last_seen)
-
-    async def add_partitions(self, topic: str, count: int) -> bool:
-        assert self._watch
-        return await asyncio.to_thread(self._watch.cluster.reader.add_partitions, topic, count)
+        await self._start(self._watch.cluster.connection, self._watch.query)
 
     def close(self) -> None:
         if self._watch:
             self._watcher.cancel(self._watch)
         self._watch = self._reading = None
 
-    async def _start(self, brokers: tuple[str, ...], query: GroupQuery) -> None:
-        watch = self._watcher.watch(brokers, query, self._deliver)  # First, so that the client is kept.
+    async def _start(self, connection: Connection, query: GroupQuery) -> None:
+        watch = self._watcher.watch(connection, query, self._deliver)  # First, so that the client is kept.
         self.close()
         self._watch = watch
         self._arrived.clear()

@@ -5,8 +5,10 @@ import logging
 
 from aiohttp import ClientError
 
+from kafkalistener.controller.access import Access
 from kafkalistener.controller.cache import SELECTORS, Cache
 from kafkalistener.controller.claims import Claims
+from kafkalistener.controller.feed import Feed
 from kafkalistener.controller.kube import LISTENER, ApiError, Body, Kind, Kube
 from kafkalistener.controller.names import Owner
 from kafkalistener.controller.objects import ListenerObject, holds_finalizer, read_status
@@ -46,13 +48,15 @@ class Fleet:
         self._claims.put(owner, body)
         if (reconciler := self.reconcilers.get(uid)) is None:
             wanted, status = ListenerObject.read(body), read_status(body)
+            access = Access(self._kube)
+            feed = Feed(self._watcher, access, family.changed.set)
             workload = (
                 ReferencedWorkload(self._kube, owner, wanted.workload_ref, self._claims)
                 if wanted.workload_ref
-                else Workload(self._kube, owner, family, self._stock_image)
+                else Workload(self._kube, owner, family, self._stock_image, access)
             )
             self.reconcilers[uid] = reconciler = Reconciler(
-                self._kube, self._watcher, workload, owner, family, wanted, status
+                self._kube, feed, workload, owner, family, wanted, status
             )
             self._tasks[uid] = asyncio.create_task(self._run(reconciler), name=str(owner))
         elif not reconciler.wanted.is_current(body):

@@ -31,8 +31,8 @@ from kafkalistener.health.own_consumers import OwnConsumerTracker
 from kafkalistener.health.progress import PartitionProgress, ProgressTracker
 from kafkalistener.health.readiness import SELF_ASSIGNED, rolled_out
 from kafkalistener.health.rebalances import RebalanceTracker
+from kafkalistener.kafka import changes
 from kafkalistener.kafka.reader import Reading
-from kafkalistener.kafka.watcher import Watcher
 from kafkalistener.scaling.cap import cap_of
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
@@ -46,7 +46,7 @@ class Reconciler:
     def __init__(
         self,
         kube: Kube,
-        watcher: Watcher,
+        feed: Feed,
         workload: Workload | ReferencedWorkload,
         owner: Owner,
         family: Family,
@@ -57,7 +57,7 @@ class Reconciler:
         self.wanted = wanted
         self.report: Report | None = None
         self._family = family
-        self._feed = Feed(watcher, family.changed.set)
+        self._feed = feed
         self._workload = workload
         self._reporter = Reporter(kube, owner, status)
         self._journal = Journal.resume(status)
@@ -146,9 +146,12 @@ class Reconciler:
         pending = self._journal.latest_is_pending(listener) and not listener.spec.suspend
         if pending and isinstance(group, GroupSnapshot):
             try:
-                self._journal.add_latest_start(listener, group, await self._feed.start_at_end(group))
+                skipped = await self._feed.call(changes.start_at_end, listener.settings.group_id, group)
             except FaultError as error:
                 return error.fault
+            self._journal.add_latest_start(listener, group, skipped)
+            if skipped:
+                await self._feed.read_again()
         return None
 
     def _observe(self, listener: Listener, group: GroupSnapshot) -> tuple[PartitionProgress, ...]:

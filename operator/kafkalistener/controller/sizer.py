@@ -6,6 +6,7 @@ from kafkalistener.api.resolve import Listener
 from kafkalistener.controller.feed import Feed
 from kafkalistener.controller.journal import Journal
 from kafkalistener.health.sleep import OffsetKeeper
+from kafkalistener.kafka import changes
 from kafkalistener.scaling.policy import Decision, Goal, Scaler
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
@@ -34,7 +35,7 @@ class Sizer:
         self.obstacle = None
         if not may_sleep:
             self._keeper = OffsetKeeper(None)
-        needs_member = may_sleep and group is not None and await self._keep_offsets(replicas, group)
+        needs_member = may_sleep and group is not None and await self._keep_offsets(listener, replicas, group)
         goal = self._goal(listener, 1 if needs_member else listener.spec.concurrency)
         decision = self._scaler.decide(goal, replicas, group)
         if needs_member and replicas == 0:
@@ -65,12 +66,12 @@ class Sizer:
             max_partitions=listener.scaling.max_partitions,
         )
 
-    async def _keep_offsets(self, replicas: int, group: GroupSnapshot) -> bool:
+    async def _keep_offsets(self, listener: Listener, replicas: int, group: GroupSnapshot) -> bool:
         """Returns whether that takes a pod now."""
         if (commits := self._keeper.observe(group, replicas)) is not None:
             try:
                 if commits:
-                    await self._feed.repeat_commits(commits)
+                    await self._feed.call(changes.repeat_commits, listener.settings.group_id, commits)
                 self._keeper.fell_asleep()
             except FaultError as error:
                 self.obstacle = error.fault
@@ -82,7 +83,7 @@ class Sizer:
         self._next_growth = time.monotonic() + _SECONDS_BETWEEN_GROWTHS
         self._growth_refused = None
         try:
-            if await self._feed.add_partitions(group.partitions[0].id.topic, partitions):
+            if await self._feed.call(changes.add_partitions, group.partitions[0].id.topic, partitions):
                 self._journal.add_partitions(group, partitions)
         except FaultError as error:
             self._growth_refused = Fault(

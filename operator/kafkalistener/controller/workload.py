@@ -1,6 +1,7 @@
 """Keeps a listener's Deployment and budget as they should be."""
 
 from kafkalistener.api.resolve import Listener
+from kafkalistener.controller.access import Access
 from kafkalistener.controller.budget import Budget
 from kafkalistener.controller.cache import Family
 from kafkalistener.controller.child import Child
@@ -17,7 +18,8 @@ from kafkalistener.snapshots.workload import Rollout
 class Workload:
     hands_off = False
 
-    def __init__(self, kube: Kube, owner: Owner, family: Family, stock_image: str) -> None:
+    def __init__(self, kube: Kube, owner: Owner, family: Family, stock_image: str, access: Access) -> None:
+        self._access = access
         self._owner = owner
         self._stock_image = stock_image
         self._files = HandlerFiles(kube)

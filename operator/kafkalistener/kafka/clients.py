@@ -1,28 +1,11 @@
-"""librdkafka properties for each kind of client."""
+"""librdkafka properties for each of a pod's clients."""
 
-import logging
-from collections.abc import Iterable
-from typing import Any
-
+from kafkalistener.kafka.connection import Properties, common_properties, connection_of
 from kafkalistener.snapshots.settings import ConsumerSettings
 
-Properties = dict[str, Any]
 
-_log = logging.getLogger("librdkafka")
-# `config` goes to both the consumer and the producer, and each would warn of the other's properties.
-_log.addFilter(lambda entry: "property and will be ignored by this" not in entry.getMessage())
-
-
-def connection(brokers: Iterable[str], client_id: str) -> Properties:
-    return {
-        "bootstrap.servers": ",".join(brokers),
-        "client.id": client_id,
-        "client.dns.lookup": "use_all_dns_ips",
-        "allow.auto.create.topics": False,
-        "socket.keepalive.enable": True,
-        "reconnect.backoff.max.ms": 2000,
-        "logger": _log,
-    }
+def admin(settings: ConsumerSettings, client_id: str) -> Properties:
+    return common_properties(connection_of(settings), client_id)
 
 
 def consumer(settings: ConsumerSettings, client_id: str) -> Properties:
@@ -47,7 +30,7 @@ def consumer(settings: ConsumerSettings, client_id: str) -> Properties:
     if settings.group_protocol == "classic":
         tuning["heartbeat.interval.ms"] = 1000  # A member learns of a rebalance from its next heartbeat.
         owned["partition.assignment.strategy"] = settings.assignor
-    return connection(settings.brokers, client_id) | tuning | settings.config | owned
+    return admin(settings, client_id) | tuning | settings.config | owned
 
 
 def producer(settings: ConsumerSettings, client_id: str) -> Properties:
@@ -63,4 +46,4 @@ def producer(settings: ConsumerSettings, client_id: str) -> Properties:
         owned["transactional.id"] = f"{settings.group_id}.{client_id}"
     else:
         tuning["message.timeout.ms"] = 0  # Giving up and sending again could repeat or reorder outputs.
-    return connection(settings.brokers, client_id) | tuning | settings.config | owned
+    return admin(settings, client_id) | tuning | settings.config | owned

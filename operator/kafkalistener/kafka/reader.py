@@ -1,16 +1,14 @@
 """Reads many groups of one cluster in one round of requests. Every call blocks, for a bounded time."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import re2
 from confluent_kafka import (
     ConsumerGroupState,
-    ConsumerGroupTopicPartitions,
     ConsumerGroupType,
     IsolationLevel,
     KafkaError,
@@ -18,18 +16,18 @@ from confluent_kafka import (
     TopicCollection,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions, OffsetSpec, ResourceType
+from confluent_kafka.admin import OffsetSpec
 
-from kafkalistener.kafka import clients
-from kafkalistener.kafka.errors import UNREACHABLE, classify
-from kafkalistener.snapshots.faults import Fault, FaultError
+from kafkalistener.kafka.admin import TIMEOUT, Admin
+from kafkalistener.kafka.commits import ask_for_commits, commits_in
+from kafkalistener.kafka.errors import UNREACHABLE
+from kafkalistener.kafka.retention import Retention
+from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState, Member, PartitionSnapshot
 from kafkalistener.snapshots.note import Note
 from kafkalistener.snapshots.subscription import PartitionId, Subscription
 
-TIMEOUT = 4.0
 _PARTITIONS_PER_REQUEST = 240  # Larger requests cost librdkafka more CPU per partition.
-_RETENTION_CHECK_SECONDS = 600
 _STATES = {
     ConsumerGroupState.STABLE: GroupState.STABLE,
     ConsumerGroupState.EMPTY: GroupState.EMPTY,
@@ -61,72 +59,25 @@ class _Layout:
 
 
 class Reader:
-    def __init__(self, brokers: tuple[str, ...]) -> None:
-        self._brokers = brokers
-        self._connection_errors: list[KafkaError] = []
-        self._retention: float | None = None
-        self._retention_checked = -float("inf")
-        self._admin = self._connect()
+    def __init__(self, admin: Admin) -> None:
+        self._admin = admin
+        self._retention = Retention(admin)
 
     def read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
         """A group is read whole or not at all: a partial figure would pass for a small one."""
         readings = self._read(queries)
-        self._admin.poll(0)
-        self._connection_errors.clear()
+        groups = {query: each for query, each in readings.items() if isinstance(each, GroupSnapshot)}
+        readings |= self._retention.added_to(groups)
+        self._admin.forget_errors()
         if any(isinstance(each, Fault) and each.reason == UNREACHABLE for each in readings.values()):
-            # Once it has lost every broker, an admin client's requests go on timing out after they are back.
-            self._admin = self._connect()
+            self._admin.reconnect()
         return readings
-
-    def start_at_end(self, group_id: str, group: GroupSnapshot) -> int:
-        """Carries out `autoOffsetReset: latest` for an unused group, and returns the records passed over."""
-        if group.members or not group.partitions or any(p.committed is not None for p in group.partitions):
-            return 0
-        with self._changing() as admin:
-            _commit(admin, group_id, [TopicPartition(*each.id, each.end) for each in group.partitions])
-        return group.lag
-
-    def repeat_commits(self, group_id: str, last_seen: Mapping[PartitionId, int]) -> None:
-        """Commits an empty group's offsets again, with their notes. `last_seen` replaces expired ones."""
-        with self._changing() as admin:
-            request = [ConsumerGroupTopicPartitions(group_id)]
-            found = _commits(admin.list_consumer_group_offsets(request, request_timeout=TIMEOUT)[group_id])
-            commits = [found.get(each) or TopicPartition(*each, offset) for each, offset in last_seen.items()]
-            _commit(admin, group_id, commits)
-
-    def add_partitions(self, topic: str, count: int) -> bool:
-        """Grows the topic to `count`. False if it has that many already."""
-        with self._changing() as admin:
-            answer = admin.create_partitions([NewPartitions(topic, count)], request_timeout=TIMEOUT)[topic]
-            try:
-                answer.result()
-            except KafkaException as error:
-                if error.args[0].code() != KafkaError.INVALID_PARTITIONS:
-                    raise
-                return False
-        return True
-
-    @contextmanager
-    def _changing(self) -> Iterator[AdminClient]:
-        """Holds the client, which a read on another thread may replace, and raises FaultError."""
-        admin = self._admin
-        try:
-            yield admin
-        except KafkaException as error:
-            raise FaultError(self._fault(error)) from None
-
-    def _connect(self) -> AdminClient:
-        properties = clients.connection(self._brokers, "kafkalistener-operator")
-        # The callback has no reference to self, so that dropping the reader closes the client.
-        properties["error_cb"] = self._connection_errors.append
-        properties["log_level"] = 2  # It would log each attempt to connect. A fault is logged once.
-        return AdminClient(properties)
 
     def _read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
         try:
             layouts = self._layouts(queries)
         except KafkaException as error:
-            return dict.fromkeys(queries, self._fault(error))
+            return dict.fromkeys(queries, self._admin.fault(error))
         readings: dict[GroupQuery, Reading] = {
             query: layout for query, layout in layouts.items() if isinstance(layout, Fault)
         }
@@ -138,7 +89,7 @@ class Reader:
     def _layouts(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, _Layout | Fault]:
         existing: Iterable[str] = ()
         if any(query.subscription.pattern for query in queries):
-            existing = self._admin.list_topics(timeout=TIMEOUT).topics
+            existing = self._admin.client.list_topics(timeout=TIMEOUT).topics
         layouts: dict[GroupQuery, _Layout | Fault] = {}
         selected = {}
         for query in queries:
@@ -149,18 +100,19 @@ class Reader:
         names = sorted(set().union(*selected.values(), *(query.outputs for query in queries)))
         # Unlike a metadata request for one topic, this never creates it.
         described = (
-            self._admin.describe_topics(TopicCollection(names), request_timeout=TIMEOUT) if names else {}
+            self._admin.client.describe_topics(TopicCollection(names), request_timeout=TIMEOUT)
+            if names
+            else {}
         )
         for query, topics in selected.items():
             try:
                 layouts[query] = _layout(query, topics, described)
             except KafkaException as error:
-                layouts[query] = self._fault(error)
+                layouts[query] = self._admin.fault(error)
         return layouts
 
     def _read_groups(self, layouts: dict[GroupQuery, _Layout]) -> dict[GroupQuery, Reading]:
-        admin = self._admin
-        described = admin.describe_consumer_groups(
+        described = self._admin.client.describe_consumer_groups(
             list({query.group_id for query in layouts}), request_timeout=TIMEOUT
         )
         commits = {query: self._commits(query.group_id, described[query.group_id]) for query in layouts}
@@ -185,7 +137,7 @@ class Reader:
                     layout, members, commits[query], starts, ends[query.reads_uncommitted]
                 )
             except KafkaException as error:
-                readings[query] = self._fault(error)
+                readings[query] = self._admin.fault(error)
                 continue
             classic = members and description.type != ConsumerGroupType.CONSUMER
             readings[query] = GroupSnapshot(
@@ -197,7 +149,6 @@ class Reader:
                 missing_topics=layout.missing_topics,
                 missing_partitions=layout.missing_partitions,
                 missing_outputs=layout.missing_outputs,
-                offsets_retention=self._offsets_retention(),
                 kip_848=bool(description and description.type == ConsumerGroupType.CONSUMER),
             )
         return readings
@@ -208,35 +159,18 @@ class Reader:
             _unless_missing(described)
         except KafkaException:
             return described
-        request = [ConsumerGroupTopicPartitions(group_id)]
-        return self._admin.list_consumer_group_offsets(request, request_timeout=TIMEOUT)[group_id]
+        return ask_for_commits(self._admin.client, group_id)
 
     def _offsets(self, partitions: list[PartitionId], which: OffsetSpec, uncommitted: bool) -> _Offsets:
         isolation = IsolationLevel.READ_UNCOMMITTED if uncommitted else IsolationLevel.READ_COMMITTED
         futures: dict[PartitionId, Future[Any]] = {}
         for first in range(0, len(partitions), _PARTITIONS_PER_REQUEST):
             request = {TopicPartition(*each): which for each in partitions[first:][:_PARTITIONS_PER_REQUEST]}
-            answers = self._admin.list_offsets(request, isolation_level=isolation, request_timeout=TIMEOUT)
+            answers = self._admin.client.list_offsets(
+                request, isolation_level=isolation, request_timeout=TIMEOUT
+            )
             futures |= {PartitionId(each.topic, each.partition): future for each, future in answers.items()}
         return futures
-
-    def _offsets_retention(self) -> float | None:
-        """None where the broker does not say, as many hosted ones do not."""
-        if time.monotonic() - self._retention_checked > _RETENTION_CHECK_SECONDS:
-            self._retention_checked = time.monotonic()
-            try:
-                node = self._admin.describe_cluster(request_timeout=TIMEOUT).result().nodes[0]
-                broker = ConfigResource(ResourceType.BROKER, str(node.id))
-                config = self._admin.describe_configs([broker], request_timeout=TIMEOUT)[broker].result()
-                self._retention = 60 * float(config["offsets.retention.minutes"].value)
-            except (KafkaException, LookupError):
-                self._retention = None
-        return self._retention
-
-    def _fault(self, error: KafkaException) -> Fault:
-        self._admin.poll(0)
-        causes = [each for each in self._connection_errors if each.code() != KafkaError._ALL_BROKERS_DOWN]
-        return classify(error.args[0], self._brokers, causes[-1] if causes else None)
 
 
 def _layout(query: GroupQuery, topics: list[str], described: Mapping[str, Future[Any]]) -> _Layout | Fault:
@@ -291,7 +225,7 @@ def _members(subscription: Subscription, description: Any) -> tuple[Member, ...]
 def _partitions(
     layout: _Layout, members: tuple[Member, ...], commits: Future[Any], starts: _Offsets, ends: _Offsets
 ) -> tuple[PartitionSnapshot, ...]:
-    committed = _commits(commits)
+    committed = commits_in(commits)
     owners = {partition: member.client_id for member in members for partition in member.partitions}
     snapshots = []
     for partition in layout.partitions:
@@ -307,22 +241,3 @@ def _partitions(
             )
         )
     return tuple(snapshots)
-
-
-def _commits(answer: Future[Any]) -> dict[PartitionId, TopicPartition]:
-    listed = answer.result().topic_partitions or []
-    _raise_partition_error(listed)
-    return {PartitionId(each.topic, each.partition): each for each in listed if each.offset >= 0}
-
-
-def _commit(admin: AdminClient, group_id: str, offsets: list[TopicPartition]) -> None:
-    request = [ConsumerGroupTopicPartitions(group_id, offsets)]
-    answer = admin.alter_consumer_group_offsets(request, request_timeout=TIMEOUT)[group_id].result()
-    _raise_partition_error(answer.topic_partitions)
-
-
-def _raise_partition_error(partitions: Iterable[TopicPartition]) -> None:
-    """The admin client reports these errors per partition and raises nothing."""
-    for partition in partitions:
-        if partition.error:
-            raise KafkaException(partition.error)

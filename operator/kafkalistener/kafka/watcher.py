@@ -10,8 +10,10 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.errors import UNREACHABLE
 from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
+from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import Fault
 
 ROUND_SECONDS = 1.0
@@ -47,9 +49,10 @@ class Watch:
 
 
 class Cluster:
-    def __init__(self, brokers: tuple[str, ...]) -> None:
-        self.brokers = brokers
-        self.reader = Reader(brokers)
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.admin = Admin(connection)
+        self.reader = Reader(self.admin)
         self.watches: frozenset[Watch] = frozenset()  # Replaced whole, so the thread needs no lock.
         self.closed = False
         self.wake = threading.Event()
@@ -66,14 +69,14 @@ class Cluster:
                 self._read(self.watches)
             else:
                 self._read([watch for watch in self.watches if watch.new])
-        del self.reader  # Closing a client can block, so it happens on this thread.
+        del self.reader, self.admin  # Closing a client can block, so it happens on this thread.
 
     def _read(self, watches: Collection[Watch]) -> None:
         queries = {watch.query for watch in watches}
         try:
             readings = self.reader.read(queries)
         except Exception as error:
-            log.exception("Reading %s failed", ",".join(self.brokers))
+            log.exception("Reading %s failed", ",".join(self.connection.brokers))
             fault = Fault(
                 "KafkaError", f"Reading Kafka raised {type(error).__name__}; see the operator's log."
             )
@@ -86,14 +89,14 @@ class Watcher:
     """Not thread-safe: call it from one thread."""
 
     def __init__(self) -> None:
-        self._clusters: dict[tuple[str, ...], Cluster] = {}
+        self._clusters: dict[Connection, Cluster] = {}
 
     def watch(
-        self, brokers: tuple[str, ...], query: GroupQuery, deliver: Callable[[Watch, Reading], None]
+        self, connection: Connection, query: GroupQuery, deliver: Callable[[Watch, Reading], None]
     ) -> Watch:
-        if brokers not in self._clusters:
-            self._clusters[brokers] = Cluster(brokers)
-        watch = Watch(self._clusters[brokers], query, deliver)
+        if connection not in self._clusters:
+            self._clusters[connection] = Cluster(connection)
+        watch = Watch(self._clusters[connection], query, deliver)
         watch.cluster.watches |= {watch}
         watch.cluster.wake.set()
         return watch
@@ -101,4 +104,4 @@ class Watcher:
     def cancel(self, watch: Watch) -> None:
         watch.cluster.watches -= {watch}
         if not watch.cluster.watches:
-            self._clusters.pop(watch.cluster.brokers).closed = True
+            self._clusters.pop(watch.cluster.connection).closed = True

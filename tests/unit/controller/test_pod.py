@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kafkalistener.api.resolve import Listener
 from kafkalistener.api.spec import Spec
-from kafkalistener.controller.feed import address_from
+from kafkalistener.controller.access import address_from
 from kafkalistener.controller.names import label_value
 from kafkalistener.controller.pod import pod_template
 from kafkalistener.controller.revision import Revision, build_revision, inputs_digest

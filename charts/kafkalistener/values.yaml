@@ -1,6 +1,16 @@
 # The image of the operator, and of the pods of every listener that names no image of its own.
 image: kafkalistener:0.1.0
 
+tenancy:
+  # Watch only these namespaces, with Roles in place of ClusterRoles. Empty: every namespace.
+  namespaces: []
+  # The host:port addresses that listeners may name; * stands for part of a host. Empty: any.
+  brokers: []
+  # The OIDC token URLs that listeners may name. Empty: none.
+  oauthTokenUrls: []
+  # Require each groupId to start with "<the listener's namespace>.".
+  namespacedGroupIds: false
+
 # For the Prometheus Operator and Grafana.
 monitoring:
   # PodMonitors and the PrometheusRule. With auto, they are made if the cluster has those CRDs.

@@ -38,7 +38,14 @@ spec:
         - name: operator
           image: {{ .Values.image | quote }}
           imagePullPolicy: {{ .Values.imagePullPolicy }}
-          args: ["operator"]
+          args:
+            - operator
+            {{- range .Values.tenancy.brokers }}
+            - {{ printf "--allow-broker=%s" . | replace "$" "$$" | quote }}
+            {{- end }}
+            {{- range .Values.tenancy.oauthTokenUrls }}
+            - {{ printf "--allow-token-url=%s" . | replace "$" "$$" | quote }}
+            {{- end }}
           env:
             - name: KAFKALISTENER_IMAGE
               value: {{ .Values.image | quote }}

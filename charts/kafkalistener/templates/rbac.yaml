@@ -37,7 +37,7 @@ rules:
     resources: [pods]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [configmaps]
+    resources: [configmaps, secrets]
     verbs: [get]
   - apiGroups: [""]
     resources: [events]

@@ -17,16 +17,25 @@ def operator(
         ),
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="Serves metrics, /ready and /live.")] = 9464,
+    allow_broker: Annotated[
+        list[str] | None,
+        typer.Option(help="A host:port that listeners may name, with * for part of it.", show_default="any"),
+    ] = None,
+    allow_token_url: Annotated[
+        list[str] | None, typer.Option(help="An OIDC token URL that listeners may name.", show_default="none")
+    ] = None,
 ) -> None:
     """Run the operator against the current kubeconfig."""
     import asyncio
 
     from kafkalistener import logs
     from kafkalistener.controller import app
+    from kafkalistener.controller.tenancy import Tenancy
 
     logs.configure(as_json=not sys.stderr.isatty())
+    tenancy = Tenancy(brokers=tuple(allow_broker or ()), token_urls=tuple(allow_token_url or ()))
     try:
-        asyncio.run(app.run(image or f"kafkalistener:{version('kafkalistener')}", port))
+        asyncio.run(app.run(image or f"kafkalistener:{version('kafkalistener')}", port, tenancy))
     except app.CannotStart as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None

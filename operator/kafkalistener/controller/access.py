@@ -2,6 +2,7 @@
 
 from kafkalistener.api.resolve import Listener
 from kafkalistener.controller.kube import Kube
+from kafkalistener.controller.tenancy import Tenancy
 from kafkalistener.snapshots.connection import Connection
 
 
@@ -13,7 +14,8 @@ def address_from(namespace: str, broker: str) -> str:
 
 
 class Access:
-    def __init__(self, kube: Kube) -> None:
+    def __init__(self, kube: Kube, tenancy: Tenancy) -> None:
+        self._tenancy = tenancy
         self._kube = kube
         self._known: tuple[Listener, Connection] | None = None
 

@@ -18,6 +18,7 @@ from kafkalistener.controller import kube
 from kafkalistener.controller.cache import SELECTORS
 from kafkalistener.controller.fleet import Fleet
 from kafkalistener.controller.metrics import ListenerMetrics
+from kafkalistener.controller.tenancy import Tenancy
 
 _LONGEST_SILENCE = 30
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ class _Heartbeat:
         return time.monotonic() - self._last < _LONGEST_SILENCE
 
 
-async def run(stock_image: str, port: int) -> None:
+async def run(stock_image: str, port: int, tenancy: Tenancy) -> None:
     try:
         connection = await kube.connect()
     except ConfigException as error:
@@ -49,7 +50,7 @@ async def run(stock_image: str, port: int) -> None:
     async with connection:
         api = kube.Kube(connection)
         await _check_access(api)
-        fleet = Fleet(api, stock_image)
+        fleet = Fleet(api, stock_image, tenancy)
         probes = {"/live": _Heartbeat().is_recent, "/ready": fleet.synced.is_set}
         try:
             endpoints.serve(port, ListenerMetrics(fleet.reports), probes)

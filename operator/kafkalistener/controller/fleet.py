@@ -15,6 +15,7 @@ from kafkalistener.controller.objects import ListenerObject, holds_finalizer, re
 from kafkalistener.controller.reconciler import Reconciler
 from kafkalistener.controller.reference import ReferencedWorkload
 from kafkalistener.controller.report import Report
+from kafkalistener.controller.tenancy import Tenancy
 from kafkalistener.controller.workload import Workload
 from kafkalistener.kafka.watcher import Watcher
 
@@ -24,7 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class Fleet:
-    def __init__(self, kube: Kube, stock_image: str) -> None:
+    def __init__(self, kube: Kube, stock_image: str, tenancy: Tenancy) -> None:
+        self._tenancy = tenancy
         self.reconcilers: dict[str, Reconciler] = {}
         self.synced = asyncio.Event()
         """Set once the cache holds all that existed at the start. Until then pods would seem missing."""
@@ -48,7 +50,7 @@ class Fleet:
         self._claims.put(owner, body)
         if (reconciler := self.reconcilers.get(uid)) is None:
             wanted, status = ListenerObject.read(body), read_status(body)
-            access = Access(self._kube)
+            access = Access(self._kube, self._tenancy)
             feed = Feed(self._watcher, access, family.changed.set)
             workload = (
                 ReferencedWorkload(self._kube, owner, wanted.workload_ref, self._claims)

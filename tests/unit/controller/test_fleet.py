@@ -6,6 +6,7 @@ from kafkalistener.controller.cache import Cache
 from kafkalistener.controller.fleet import Fleet
 from kafkalistener.controller.kube import BUDGET, LISTENER, POD
 from kafkalistener.controller.objects import ListenerObject
+from kafkalistener.controller.tenancy import Tenancy
 
 
 def body(uid, name="orders", version=1, generation=1, **spec):
@@ -31,7 +32,7 @@ class Listing:
 def test_nothing_is_reconciled_until_every_pod_is_known_and_a_missed_deletion_is_found():
     async def scenario():
         listing = Listing({POD: {"pod"}})
-        fleet = Fleet(listing, "stock")
+        fleet = Fleet(listing, "stock", Tenancy())
         fleet.on_event(LISTENER, body("gone", bootstrapServers="kafka", topic="t"), deleted=False)
         assert list(fleet.reconcilers) == ["gone"]
         syncing = asyncio.create_task(fleet.keep_in_sync())

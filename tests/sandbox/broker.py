@@ -1,19 +1,19 @@
-"""A real single-node Apache Kafka broker, in KRaft mode."""
+"""Real Apache Kafka brokers in KRaft mode: one alone, or a cluster of three."""
 
 import base64
 import shutil
 import tempfile
 import uuid
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from tests.sandbox.java import kafka_command
 from tests.sandbox.processes import Service, ends_within, execute, free_port
 
 _SETTINGS = {
     "process.roles": "broker,controller",
-    "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
     # On, so that the tests would notice a client that creates a topic by asking about it.
@@ -33,6 +33,33 @@ _SETTINGS = {
     "group.consumer.min.session.timeout.ms": 10000,
     "log.cleaner.dedupe.buffer.size": 16 * 1024 * 1024,
 }
+_REPLICATED = {
+    "default.replication.factor": 3,
+    "min.insync.replicas": 2,
+    "offsets.topic.replication.factor": 3,
+    "transaction.state.log.replication.factor": 3,
+    "transaction.state.log.min.isr": 2,
+    # A killed broker keeps its partitions for this long, and cannot register again before.
+    "broker.session.timeout.ms": 6000,
+    "broker.heartbeat.interval.ms": 1000,
+}
+
+
+class _Quorum(NamedTuple):
+    cluster_id: str
+    controllers: tuple[str, ...]
+
+    @classmethod
+    def on(cls, ports: list[int]) -> Self:
+        cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        return cls(cluster_id, tuple(f"127.0.0.1:{port}" for port in ports))
+
+
+def free_ports(host: str, count: int, besides: int | None = None) -> list[int]:
+    ports: set[int] = set()
+    while len(ports) < count:
+        ports.add(free_port(host, besides))
+    return list(ports)
 
 
 class Broker:
@@ -48,13 +75,19 @@ class Broker:
         port: int | None = None,
         log: Path | None = None,
         settings: Mapping[str, object] | None = None,
+        listeners: Mapping[str, str] | None = None,
+        node_id: int = 1,
+        quorum: _Quorum | None = None,
     ) -> None:
+        """`listeners` are addresses by name, beside the plain one."""
+        port = port or free_port(host)
+        self.bootstrap = f"{host}:{port}"
+        self.node_id = node_id
         self._settings = _SETTINGS | dict(settings or {})
-        self._host = host
-        self._port = port or free_port(host)
+        self._listeners = {"PLAINTEXT": self.bootstrap, **(listeners or {})}
+        self._quorum = quorum or _Quorum.on(free_ports("127.0.0.1", 1, besides=port))
         self._log = log
         self._service: Service | None = None
-        self.bootstrap = f"{host}:{self._port}"
 
     def __enter__(self) -> Self:
         self._directory = Path(tempfile.mkdtemp(prefix="kafka-"))
@@ -68,16 +101,18 @@ class Broker:
 
     def __exit__(self, *_: object) -> None:
         self.kill()
-        shutil.rmtree(self._directory)
+        shutil.rmtree(self._directory, ignore_errors=True)
 
     def start(self) -> None:
         """Start the broker, unless it runs, and return once it serves clients."""
         if self._service:
             return
+        clustered = len(self._quorum.controllers) > 1
         command = [
             *kafka_command(),
             "-Xms128m",
-            "-Xmx768m",
+            # Three JVMs that compile and collect in parallel would take both cores.
+            *(["-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if clustered else ["-Xmx768m"]),
             f"-Djava.io.tmpdir={self._directory}",
             "-Dorg.slf4j.simpleLogger.showDateTime=true",
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
@@ -106,17 +141,61 @@ class Broker:
             self._service = None
 
     def _format(self) -> None:
-        controller = f"127.0.0.1:{free_port('127.0.0.1', besides=self._port)}"
+        cluster_id, controllers = self._quorum
+        advertised = ",".join(f"{name}://{address}" for name, address in self._listeners.items())
         settings = self._settings | {
-            "listeners": f"PLAINTEXT://{self.bootstrap},CONTROLLER://{controller}",
-            "advertised.listeners": f"PLAINTEXT://{self.bootstrap}",
-            "controller.quorum.voters": f"1@{controller}",
+            "node.id": self.node_id,
+            "listeners": f"{advertised},CONTROLLER://{controllers[self.node_id - 1]}",
+            "advertised.listeners": advertised,
+            "controller.quorum.voters": ",".join(f"{n}@{each}" for n, each in enumerate(controllers, 1)),
             "log.dirs": self._directory / "data",
         }
         properties = self._directory / "server.properties"
         properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         tool = [*kafka_command(), "-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool"]
         execute(
             "Formatting Kafka's storage", [*tool, "format", f"--cluster-id={cluster_id}", "-c", properties]
         )
+
+
+class BrokerCluster:
+    """Three brokers that hold three copies of everything, and need two. Enter it like a Broker.
+
+    Each is also a controller, so only one of `brokers` can be away at a time.
+    """
+
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        *,
+        logs: Path | None = None,
+        settings: Mapping[str, object] | None = None,
+    ) -> None:
+        ports = free_ports(host, 6)
+        quorum = _Quorum.on(ports[3:])
+        self.brokers = [
+            Broker(
+                host,
+                port=port,
+                log=logs and logs / f"kafka-{node_id}.log",
+                settings=_REPLICATED | dict(settings or {}),
+                node_id=node_id,
+                quorum=quorum,
+            )
+            for node_id, port in enumerate(ports[:3], 1)
+        ]
+        self.bootstrap = ",".join(broker.bootstrap for broker in self.brokers)
+
+    def __enter__(self) -> Self:
+        kafka_command()  # Any download happens once.
+        try:
+            with ThreadPoolExecutor() as pool:  # None serves before a second one runs.
+                list(pool.map(Broker.__enter__, self.brokers))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for broker in self.brokers:
+            broker.__exit__()

@@ -41,7 +41,7 @@ class Kafka:
         """Creates a topic, and returns its name once it can be read."""
         name = name or unique("topic")
         config = {"retention.ms": "-1"} | (config or {})  # Some tests send old timestamps.
-        self.admin.create_topics([NewTopic(name, partitions, 1, config=config)])[name].result()
+        self.admin.create_topics([NewTopic(name, partitions, config=config)])[name].result()
         self._await_partitions(name, partitions)
         return name
 
@@ -52,6 +52,14 @@ class Kafka:
     def delete(self, *topics):
         for topic in topics:
             self.admin.delete_topics([topic])[topic].result()
+
+    def in_sync(self):
+        """Whether every copy of every partition is up to date, so that a broker may go."""
+        try:
+            topics = self.admin.list_topics(timeout=5).topics.values()
+        except KafkaException:
+            return False
+        return all(len(p.isrs) == len(p.replicas) for topic in topics for p in topic.partitions.values())
 
     def topics(self):
         return set(self.admin.list_topics(timeout=10).topics)

@@ -5,6 +5,7 @@ import struct
 import pytest
 
 from tests.support import eventually, unique
+from tests.support.wire import produce_with_headers
 
 FAILS_ON_2 = """
 def handle(record: Record[int]):
@@ -276,10 +277,14 @@ def test_header_names_that_are_not_text_break_nothing(listener, kafka):
     """
     letters = kafka.topic()
     orders = listener(handler, onError={"deadLetterTopic": letters, "attempts": 2} | QUICK)
-    orders.send(range(30), headers=[(b"\xff", b"v"), ("good", None)])
+    values = [b"%d" % number for number in range(10)]
+    sent = [(b"\xff", b"v"), ("gut\u00e9".encode(), None), (b"a\xc3", None)]
+    produce_with_headers(kafka.bootstrap, orders.topic, values, sent)
     orders.start()
-    orders.has_committed(30)
-    assert set(orders.seen()) == {repr([("\ufffd", b"v"), ("good", None)])}
+    orders.has_committed(10)
+    repaired = [("\ufffd", b"v"), ("gut\u00e9", None), ("\ufffd", None)]
+    assert orders.seen() == [repr(repaired)] * 20
+    assert [(m.value(), m.headers()[:3]) for m in kafka.read(letters)] == [(v, repaired) for v in values]
 
 
 def test_sys_exit_in_a_handlers_task_is_only_that_records_failure(listener):

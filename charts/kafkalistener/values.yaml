@@ -11,6 +11,13 @@ tenancy:
   # Require each groupId to start with "<the listener's namespace>.".
   namespacedGroupIds: false
 
+# Lets the operator reach only DNS and these. Each is a list of a NetworkPolicy's egress rules.
+networkPolicy:
+  enabled: false
+  apiServer: []
+  # OIDC token servers go here too.
+  brokers: []
+
 # For the Prometheus Operator and Grafana.
 monitoring:
   # PodMonitors and the PrometheusRule. With auto, they are made if the cluster has those CRDs.
@@ -24,7 +31,8 @@ monitoring:
     labels:
       grafana_dashboard: "1"
 
-# The rest apply to the operator's pod. A listener's pods take theirs from its spec.template.
+# The rest apply to the operator's pods. A listener's pods take theirs from its spec.template.
+replicas: 2
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []
 

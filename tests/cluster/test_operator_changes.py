@@ -33,7 +33,7 @@ def operator_stopped():
         eventually(lambda: not kubectl("get", "pods", OPERATOR[0], "--output=name"), "it exits", timeout=15)
         yield
     finally:
-        kubectl("scale", *OPERATOR, "--replicas=1")
+        kubectl("scale", *OPERATOR, "--replicas=2")
         await_operator()
 
 

@@ -1,7 +1,5 @@
 """What the operator reads of a group, against a real broker."""
 
-import queue
-import socket
 from contextlib import closing
 
 import pytest
@@ -10,7 +8,6 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from kafkalistener.kafka import changes
 from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.reader import GroupQuery, Reader
-from kafkalistener.kafka.watcher import Watcher
 from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState
@@ -142,28 +139,6 @@ def test_starting_at_the_end_applies_only_to_a_group_with_no_commit(kafka, admin
         kafka.produce(topic, [b"x"] * 3, partition=0)
         assert changes.start_at_end(admin, query.group_id, read(reader, query)) == skipped
         assert kafka.committed(query.group_id, topic) == {0: 3, 1: 0}
-
-
-def test_a_dead_broker_is_named_and_holds_up_no_other_cluster(kafka):
-    readings = queue.Queue()
-    watcher = Watcher()
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        dead = f"127.0.0.1:{closed.getsockname()[1]}"
-        watches = [
-            watcher.watch(
-                Connection((brokers,)), query_for(kafka.topic()), lambda _, reading: readings.put(reading)
-            )
-            for brokers in (dead, kafka.bootstrap)
-        ]
-        good = 0
-        while isinstance(reading := readings.get(timeout=30), GroupSnapshot):
-            good += 1
-        for watch in watches:
-            watcher.cancel(watch)
-    assert good >= 2
-    assert reading.reason == "BrokerUnreachable"
-    assert f"{dead}: the connection was refused" in reading.message
 
 
 def test_repeating_commits_keeps_what_the_broker_holds_and_restores_what_it_has_lost(kafka, admin, reader):

@@ -11,6 +11,7 @@ LOGS = STATE / "logs"
 ENTER = STATE / "enter"
 KUBECONFIG = STATE / "kubeconfig"
 SUPERVISOR_PID = STATE / "supervisor.pid"
+API_SERVER_PID = STATE / "api-server.pid"
 NODE_PID = STATE / "node.pid"
 # The variables that `enter` sets. The file appears once every service is ready.
 ENVIRONMENT = STATE / "environment.json"

@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.sandbox import cgroups, environment, kubernetes, mounts, prometheus, tools
 from tests.sandbox.broker import Broker
 from tests.sandbox.layout import (
+    API_SERVER_PID,
     KAFKA_PORT,
     KUBECONFIG,
     LOGS,
@@ -31,6 +32,7 @@ _KUBELET_SYSCTLS = (
     "kernel/keys/root_maxkeys",
     "kernel/keys/root_maxbytes",
 )
+_API_SERVER = "kube-apiserver"
 _CLIENT_VARIABLES = {
     "KUBECONFIG": str(KUBECONFIG),
     "KUBECACHEDIR": str(STATE / "kubectl"),
@@ -75,12 +77,19 @@ def _prepare_network() -> None:
     Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
 
 
+def _start(command: Command) -> Service:
+    name = str(command[0])
+    service = Service(name, command, LOGS / f"{name}.log")
+    if name == _API_SERVER:
+        API_SERVER_PID.write_text(str(service.process.pid))
+    return service
+
+
 def _start_cluster() -> list[Service]:
     services: list[Service] = []
 
     def start(command: Command) -> Service:
-        name = str(command[0])
-        services.append(Service(name, command, LOGS / f"{name}.log"))
+        services.append(_start(command))
         return services[-1]
 
     def wait(service: Service, *probe: str) -> None:
@@ -136,6 +145,9 @@ def _serve() -> None:
         pid, _ = os.wait()
         if service := services.pop(pid, None):
             print(service.failure("exited"), flush=True)
+            if service.name == _API_SERVER:  # As a control plane's kubelet would.
+                service = _start(kubernetes.api_server())
+                services[service.process.pid] = service
 
 
 if __name__ == "__main__":

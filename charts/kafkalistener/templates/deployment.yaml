@@ -6,10 +6,7 @@ metadata:
   labels:
     {{- include "kafkalistener.labels" . | nindent 4 }}
 spec:
-  # Two operators at once would fight over replica counts. Consumers go on without one.
-  replicas: 1
-  strategy:
-    type: Recreate
+  replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
       {{- include "kafkalistener.selector" . | nindent 6 }}
@@ -34,12 +31,26 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       {{- end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "kafkalistener.selector" . | nindent 14 }}
       containers:
         - name: operator
           image: {{ .Values.image | quote }}
           imagePullPolicy: {{ .Values.imagePullPolicy }}
           args:
             - operator
+            - --lease={{ .Release.Namespace }}/{{ include "kafkalistener.name" . }}
+            {{- range .Values.tenancy.namespaces }}
+            - --namespace={{ . }}
+            {{- end }}
+            {{- if .Values.tenancy.namespacedGroupIds }}
+            - --namespaced-group-ids
+            {{- end }}
             {{- range .Values.tenancy.brokers }}
             - {{ printf "--allow-broker=%s" . | replace "$" "$$" | quote }}
             {{- end }}

@@ -7,12 +7,20 @@ metadata:
   labels:
     {{- include "kafkalistener.labels" . | nindent 4 }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "kafkalistener.labels" . | nindent 4 }}
+{{ include "kafkalistener.rbacHead" (list . "Role" (printf "%s-lease" $name) .Release.Namespace) }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ $name | quote }}]
+    verbs: [get, patch]
+---
+{{ include "kafkalistener.binding" (list . (printf "%s-lease" $name) .Release.Namespace) }}
+{{- range $namespace := include "kafkalistener.scopes" . | fromJsonArray }}
+---
+{{ include "kafkalistener.rbacHead" (list $ "Role" $name $namespace) }}
 rules:
   - apiGroups: [kafkalistener.dev]
     resources: [kafkalisteners]
@@ -43,17 +51,5 @@ rules:
     resources: [events]
     verbs: [create]
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "kafkalistener.labels" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ $name }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ $name }}
-    namespace: {{ .Release.Namespace | quote }}
+{{ include "kafkalistener.binding" (list $ $name $namespace) }}
+{{- end }}

@@ -17,6 +17,18 @@ def operator(
         ),
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="Serves metrics, /ready and /live.")] = 9464,
+    lease: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAMESPACE/NAME", help="Act only while holding this Lease, so that replicas can stand by."
+        ),
+    ] = None,
+    namespace: Annotated[
+        list[str] | None, typer.Option(help="A namespace to watch.", show_default="every namespace")
+    ] = None,
+    namespaced_group_ids: Annotated[
+        bool, typer.Option(help="Require each groupId to start with its listener's namespace and a dot.")
+    ] = False,
     allow_broker: Annotated[
         list[str] | None,
         typer.Option(help="A host:port that listeners may name, with * for part of it.", show_default="any"),
@@ -26,6 +38,10 @@ def operator(
     ] = None,
 ) -> None:
     """Run the operator against the current kubeconfig."""
+    lease_namespace, _, lease_name = (lease or "").partition("/")
+    if lease is not None and not (lease_namespace and lease_name):
+        raise typer.BadParameter("write NAMESPACE/NAME", param_hint="--lease")
+
     import asyncio
 
     from kafkalistener import logs
@@ -33,9 +49,21 @@ def operator(
     from kafkalistener.controller.tenancy import Tenancy
 
     logs.configure(as_json=not sys.stderr.isatty())
-    tenancy = Tenancy(brokers=tuple(allow_broker or ()), token_urls=tuple(allow_token_url or ()))
+    tenancy = Tenancy(
+        namespaces=tuple(namespace or ()),
+        namespaced_groups=namespaced_group_ids,
+        brokers=tuple(allow_broker or ()),
+        token_urls=tuple(allow_token_url or ()),
+    )
     try:
-        asyncio.run(app.run(image or f"kafkalistener:{version('kafkalistener')}", port, tenancy))
-    except app.CannotStart as error:
+        asyncio.run(
+            app.run(
+                image or f"kafkalistener:{version('kafkalistener')}",
+                port,
+                tenancy,
+                (lease_namespace, lease_name) if lease else None,
+            )
+        )
+    except app.CannotRun as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None

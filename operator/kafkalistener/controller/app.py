@@ -6,79 +6,120 @@ listener, and a listener has to be deletable while the operator is down.
 
 import asyncio
 import logging
-import time
+import signal
+import socket
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack
 from typing import Any, cast
 
 import kopf
 from aiohttp import ClientError
+from kubernetes.aio.client import ApiClient
 from kubernetes.aio.config import ConfigException
+from prometheus_client import REGISTRY
 
 from kafkalistener import endpoints
 from kafkalistener.controller import kube
 from kafkalistener.controller.cache import SELECTORS
 from kafkalistener.controller.fleet import Fleet
+from kafkalistener.controller.lease import Lease, LeaseLost
 from kafkalistener.controller.metrics import ListenerMetrics
+from kafkalistener.controller.sweeper import DeadWatch
 from kafkalistener.controller.tenancy import Tenancy
+from kafkalistener.controller.vitals import Vitals
 
-_LONGEST_SILENCE = 30
 log = logging.getLogger(__name__)
 
 
-class CannotStart(Exception):
+class CannotRun(Exception):
     pass
 
 
-class _Heartbeat:
-    """Shows the probes' thread that the event loop turns."""
+async def run(stock_image: str, port: int, tenancy: Tenancy, lease_name: tuple[str, str] | None) -> None:
+    """Returns when it is told to stop. `lease_name` is a namespace and a name."""
+    stop = asyncio.Event()
+    _stop_on_signals(stop)
+    async with AsyncExitStack() as stack:
+        lease = None
+        if lease_name:  # With connections of its own, a renewal never queues behind the listeners' requests.
+            lease = Lease(kube.Kube(await _connect(stack)), *lease_name, identity=socket.gethostname())
+        api = kube.Kube(await _connect(stack), leads=lambda: not lease or lease.held)
+        fleet = Fleet(api, stock_image, tenancy)
+        REGISTRY.register(ListenerMetrics(fleet.reports))
+        _serve(port, Vitals(fleet, lease))
+        if lease:
+            log.info("Waiting for the Lease")
+            stack.push_async_callback(lease.release)
+            await _until_first(stop.wait(), lease.acquire())
+        if stop.is_set():
+            return
+        try:
+            await _until_first(
+                stop.wait(), _lead(api, fleet, tenancy, stop), *([lease.keep()] if lease else [])
+            )
+        except (LeaseLost, DeadWatch) as error:
+            raise CannotRun(f"{error} Exiting, to start afresh.") from None
 
-    def __init__(self) -> None:
-        self._beat()
 
-    def _beat(self) -> None:
-        self._last = time.monotonic()
-        asyncio.get_running_loop().call_later(1, self._beat)
+async def _lead(api: kube.Kube, fleet: Fleet, tenancy: Tenancy, stop: asyncio.Event) -> None:
+    await _check_access(api, tenancy)
+    log.info("Watching %s", ", ".join(tenancy.namespaces) or "every namespace")
+    watches = await kopf.spawn_tasks(
+        registry=_registry(fleet),
+        settings=_settings(),
+        clusterwide=not tenancy.namespaces,
+        namespaces=tenancy.namespaces,
+        standalone=True,
+    )
+    _stop_on_signals(stop)  # kopf has just taken them, and would spend 5 s on stopping.
+    await _until_first(fleet.run(), *watches)
 
-    def is_recent(self) -> bool:
-        return time.monotonic() - self._last < _LONGEST_SILENCE
+
+async def _until_first(*work: Coroutine[Any, Any, object] | asyncio.Future[Any]) -> None:
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+    for task in done:
+        task.result()
 
 
-async def run(stock_image: str, port: int, tenancy: Tenancy) -> None:
+def _stop_on_signals(stop: asyncio.Event) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+
+
+async def _connect(stack: AsyncExitStack) -> ApiClient:
     try:
         connection = await kube.connect()
     except ConfigException as error:
-        raise CannotStart(f"There is no cluster to connect to; set KUBECONFIG. ({error})") from None
-    async with connection:
-        api = kube.Kube(connection)
-        await _check_access(api)
-        fleet = Fleet(api, stock_image, tenancy)
-        probes = {"/live": _Heartbeat().is_recent, "/ready": fleet.synced.is_set}
-        try:
-            endpoints.serve(port, ListenerMetrics(fleet.reports), probes)
-        except OSError as error:
-            raise CannotStart(
-                f"Cannot listen on port {port}; choose another with --port. ({error})"
-            ) from None
-        log.info("Watching every namespace. The stock image is %s", stock_image)
-        async with asyncio.TaskGroup() as tasks:
-            syncing = tasks.create_task(fleet.keep_in_sync())
-            await kopf.operator(
-                registry=_registry(fleet), settings=_settings(), clusterwide=True, standalone=True
-            )
-            syncing.cancel()
+        raise CannotRun(f"There is no cluster to connect to; set KUBECONFIG. ({error})") from None
+    stack.push_async_callback(connection.close)
+    return connection
 
 
-async def _check_access(api: kube.Kube) -> None:
+def _serve(port: int, vitals: Vitals) -> None:
+    try:
+        endpoints.serve(port, vitals, {"/live": vitals.live, "/ready": vitals.ready})
+    except OSError as error:
+        raise CannotRun(f"Cannot listen on port {port}; choose another with --port. ({error})") from None
+
+
+async def _check_access(api: kube.Kube, tenancy: Tenancy) -> None:
     """kopf would wait in silence for a resource that does not exist."""
     try:
-        await api.uids(kube.LISTENER, selector="")
+        for namespace in tenancy.namespaces or (None,):
+            await api.versions(kube.LISTENER, namespace, selector="kafkalistener.dev/none")
     except kube.ApiError as error:
         if error.status == 404:
-            raise CannotStart(
+            raise CannotRun(
                 "The cluster has no KafkaListener CRD. Run: kafkalistener crds | kubectl apply -f -"
             ) from None
-        raise CannotStart(f"Cannot list KafkaListeners: {error.message}") from None
+        raise CannotRun(f"Cannot list KafkaListeners: {error.message}") from None
     except (ClientError, TimeoutError) as error:
-        raise CannotStart(f"Cannot reach the API server: {error or 'no answer in time'}") from None
+        raise CannotRun(f"Cannot reach the API server: {error or 'no answer in time'}") from None
 
 
 def _registry(fleet: Fleet) -> kopf.OperatorRegistry:

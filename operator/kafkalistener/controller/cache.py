@@ -3,6 +3,8 @@
 import asyncio
 from dataclasses import dataclass, field
 
+import msgspec
+
 from kafkalistener.controller import names
 from kafkalistener.controller.kube import BUDGET, DEPLOYMENT, LISTENER, POD, Body, Kind
 from kafkalistener.controller.objects import ChildObject
@@ -20,6 +22,8 @@ class Family:
     listeners: set[str] = field(default_factory=set)
     children: dict[Kind, ChildObject] = field(default_factory=dict)
     pods: dict[str, PodSnapshot] = field(default_factory=dict)
+    found: dict[Kind, bytes] = field(default_factory=dict)
+    """Children as an earlier operator left them, in JSON, until they have been compared with the spec."""
     changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def put_child(self, kind: Kind, child: ChildObject) -> None:
@@ -33,9 +37,9 @@ class Cache:
     def __init__(self) -> None:
         self._families: dict[_Key, Family] = {}
         self._keys: dict[Kind, dict[str, _Key]] = {kind: {} for kind in SELECTORS}
-
-    def uids(self, kind: Kind) -> set[str]:
-        return set(self._keys[kind])
+        self.versions: dict[Kind, dict[str, int]] = {kind: {} for kind in SELECTORS}
+        """By uid, the latest that a watch has shown."""
+        self.starting = True
 
     def put(self, kind: Kind, body: Body) -> Family:
         metadata = body["metadata"]
@@ -45,6 +49,7 @@ class Cache:
         if self._keys[kind].get(uid, key) != key:
             self.forget(kind, uid)
         self._keys[kind][uid] = key
+        self.versions[kind][uid] = int(metadata["resourceVersion"])
         family = self._families.get(key) or self._families.setdefault(key, Family())
         if kind == LISTENER:
             family.listeners.add(uid)
@@ -53,17 +58,22 @@ class Cache:
             family.pods[uid] = pod_snapshot(body)
         else:
             family.put_child(kind, ChildObject.read(body))
+            if self.starting or kind in family.found:
+                kept = {name: value for name, value in metadata.items() if name != "managedFields"}
+                family.found[kind] = msgspec.json.encode({"metadata": kept, "spec": body["spec"]})
         family.changed.set()
         return family
 
     def forget(self, kind: Kind, uid: str) -> None:
         key = self._keys[kind].pop(uid, None)
+        self.versions[kind].pop(uid, None)
         if key is None or (family := self._families.get(key)) is None:
             return
         family.listeners.discard(uid)
         family.pods.pop(uid, None)
         if kind in family.children and family.children[kind].uid == uid:
             del family.children[kind]
+            family.found.pop(kind, None)
         family.changed.set()
         if not (family.listeners or family.children or family.pods):
             del self._families[key]

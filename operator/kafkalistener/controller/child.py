@@ -3,6 +3,8 @@
 import time
 from typing import NamedTuple, Protocol
 
+import msgspec
+
 from kafkalistener.controller.cache import Family
 from kafkalistener.controller.kube import LISTENER, ApiError, Body, Kind, Kube
 from kafkalistener.controller.merge import INVALID_TEMPLATE
@@ -50,6 +52,9 @@ class Child:
     async def apply(self, wanted: Wanted) -> None:
         """Raises FaultError if it is refused, and goes on doing so for a while without asking again."""
         live, refusal = self.live, self._refusal
+        found = self._family.found.pop(self._kind, None)
+        if live and found and _holds(msgspec.json.decode(found), wanted.body()):
+            self._applied = (wanted, live.state)
         if live and self._applied == (wanted, live.state):
             return
         if refusal and refusal.wanted == wanted and time.monotonic() < refusal.until:
@@ -64,7 +69,7 @@ class Child:
         try:
             applied = ChildObject.read(await self._kube.apply(self._kind, body))
         except ApiError as error:
-            if error.status == 409 or "metadata.uid" in error.message:
+            if error.status in (404, 409) or "metadata.uid" in error.message:
                 self._family.children.pop(self._kind, None)  # It is not the object that the cache shows.
             elif reason := _reason_for(error):
                 fault = Fault(reason, f"The API server refuses the {self._kind.name}: {error.message}")
@@ -107,3 +112,12 @@ def _reason_for(error: ApiError) -> str | None:
     if error.status in (400, 413, 422) or error.message.startswith(_UNPARSABLE):
         return INVALID_TEMPLATE
     return _REFUSED if error.status in (403, 500) else None
+
+
+def _holds(found: object, wanted: object) -> bool:
+    """Whether applying would change nothing. The API server adds defaults, and leaves out what is empty."""
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        return all(_holds(found.get(name), value) for name, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(found, list):
+        return len(found) == len(wanted) and all(map(_holds, found, wanted))
+    return found == wanted or (found is None and wanted in (False, "", [], {}))

@@ -1,4 +1,4 @@
-"""One listener's readings of Kafka, handed from the watcher's thread to its task."""
+"""One listener's readings of Kafka, and its way to change something there."""
 
 import asyncio
 import time
@@ -6,37 +6,59 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
+from prometheus_client import Histogram
+
 from kafkalistener.api.resolve import Listener
 from kafkalistener.controller.access import Access
 from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.reader import GroupQuery, Reading
 from kafkalistener.kafka.watcher import Watch, Watcher
+from kafkalistener.kafka.worker import Call
 from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import Fault, FaultError
-from kafkalistener.snapshots.group import GroupSnapshot
 
-_FIRST_READING_SECONDS = 0.7  # Long enough to start at the right size, short enough for a dead broker.
+_FIRST_READING_SECONDS = 0.6  # Long enough to start at the right size, short enough for a dead broker.
 _STALE_SECONDS = 30
+_READ_INTERVAL = Histogram(
+    "kafkalistener_read_interval_seconds",
+    "The time between two readings of a listener's group.",
+    buckets=(1, 1.5, 2, 3, 4, 4.5, 5, 5.5, 6, 7, 8, 10, 15, 30),
+)
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
 class Feed:
-    def __init__(self, watcher: Watcher, access: Access, on_reading: Callable[[], None]) -> None:
-        self._access = access
+    def __init__(
+        self,
+        watcher: Watcher,
+        access: Access,
+        *,
+        on_reading: Callable[[], None],
+        admit: Callable[[Listener, str | None], Fault | None],
+        fence: Callable[[], None],
+    ) -> None:
+        """`admit` is given the cluster's id. `fence` raises unless this replica leads."""
         self._watcher = watcher
+        self._access = access
         self._on_reading = on_reading
-        self._loop = asyncio.get_running_loop()
+        self._admit = admit
+        self._fence = fence
         self._followed: tuple[tuple[str, ...], GroupQuery] | None = None
         self._watch: Watch | None = None
         self._reading: Reading | None = None
+        self._received_at = 0.0
         self._arrived = asyncio.Event()
+        self.refused: Fault | None = None
+        """Why the listener may not use its group."""
 
     @property
     def reading(self) -> Reading | None:
-        if isinstance(self._reading, GroupSnapshot) and time.time() - self._reading.time > _STALE_SECONDS:
+        if isinstance(self._reading, Fault):
+            return self._reading
+        if self._reading and time.time() - self._reading.time > _STALE_SECONDS:
             return Fault("KafkaError", f"Kafka has not answered for over {_STALE_SECONDS} s.")
-        return self._reading
+        return self.refused or self._reading
 
     async def follow(self, listener: Listener) -> bool:
         """Returns whether that is another cluster, group or subscription than before."""
@@ -53,6 +75,7 @@ class Feed:
         else:
             if not self._watch or (self._watch.cluster.connection, self._watch.query) != (connection, query):
                 await self._start(connection, query)
+        self.refused = self._admit(listener, self._watch.cluster.id if self._watch else None)
         return before != self._followed
 
     async def call(
@@ -60,7 +83,9 @@ class Feed:
     ) -> _T:
         """Makes one of `kafka.changes`'s requests. Call it only while `reading` is a snapshot."""
         assert self._watch
-        return await asyncio.to_thread(request, self._watch.cluster.admin, *args, **kw)
+        self._fence()
+        answer: _T = await self._watcher.workers.ask(self._watch.cluster.connection, Call(request, args, kw))
+        return answer
 
     async def read_again(self) -> None:
         """After a change to the commits, which neither this reading nor one that is under way shows."""
@@ -73,7 +98,7 @@ class Feed:
         self._watch = self._reading = None
 
     async def _start(self, connection: Connection, query: GroupQuery) -> None:
-        watch = self._watcher.watch(connection, query, self._deliver)  # First, so that the client is kept.
+        watch = self._watcher.watch(connection, query, self._receive)  # First, so that the client is kept.
         self.close()
         self._watch = watch
         self._arrived.clear()
@@ -81,12 +106,10 @@ class Feed:
             async with asyncio.timeout(_FIRST_READING_SECONDS):
                 await self._arrived.wait()
 
-    def _deliver(self, watch: Watch, reading: Reading) -> None:
-        with suppress(RuntimeError):  # The loop has closed: the operator is exiting.
-            self._loop.call_soon_threadsafe(self._receive, watch, reading)
-
-    def _receive(self, watch: Watch, reading: Reading) -> None:
-        if watch is self._watch:
-            self._reading = reading
-            self._arrived.set()
-            self._on_reading()
+    def _receive(self, reading: Reading) -> None:
+        now = time.monotonic()
+        if self._received_at:
+            _READ_INTERVAL.observe(now - self._received_at)
+        self._reading, self._received_at = reading, now
+        self._arrived.set()
+        self._on_reading()

@@ -1,9 +1,13 @@
 """The few calls that the operator makes, on plain dicts: the client's models cost more than a request."""
 
-import json
+import asyncio
 import os
+from collections.abc import Callable
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
+import msgspec
+from aiohttp import ClientError
 from kubernetes.aio import client, config
 
 from kafkalistener import api
@@ -11,7 +15,10 @@ from kafkalistener import api
 Body = dict[str, Any]
 MANAGER = "kafkalistener"
 _TIMEOUT = 15
-_ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+_CONNECTIONS = 32
+_CONNECTIONS_PER_NAMESPACE = 8  # So that one tenant's slow admission webhook cannot take them all.
+_APPLY_TRIES = 5
+_ONLY_METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
 
 
 class Kind(NamedTuple):
@@ -37,6 +44,7 @@ POD = Kind("v1", "Pod", "pods")
 CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
 SECRET = Kind("v1", "Secret", "secrets")
 EVENT = Kind("v1", "Event", "events")
+LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")
 
 
 class ApiError(Exception):
@@ -46,6 +54,23 @@ class ApiError(Exception):
         self.message = message
 
 
+REQUEST_ERRORS = (ApiError, ClientError, TimeoutError)
+
+
+class _Metadata(msgspec.Struct, rename="camel"):
+    uid: str
+    resource_version: str
+
+
+class _Object(msgspec.Struct):
+    metadata: _Metadata
+
+
+class _Page(msgspec.Struct):
+    metadata: Body
+    items: list[_Object] | None
+
+
 async def connect() -> client.ApiClient:
     """Looks for credentials in the same order as kopf, so that both talk to the same cluster."""
     configuration = client.Configuration()
@@ -53,33 +78,45 @@ async def connect() -> client.ApiClient:
         config.load_incluster_config(configuration)
     except config.ConfigException:
         await config.load_kube_config(os.environ.get("KUBECONFIG"), client_configuration=configuration)
+    configuration.connection_pool_maxsize = _CONNECTIONS
     return client.ApiClient(configuration)
 
 
 class Kube:
-    def __init__(self, connection: client.ApiClient) -> None:
+    def __init__(self, connection: client.ApiClient, leads: Callable[[], bool] = lambda: True) -> None:
         self._connection = connection
+        self._leads = leads
+        self._slots: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
+
+    def fence(self) -> None:
+        if not self._leads():
+            raise ApiError(503, "This replica no longer holds the Lease.")
 
     async def get(self, kind: Kind, namespace: str, name: str) -> Body | None:
         try:
-            return await self._request("GET", kind.path(namespace, name))
+            return _body(await self._request("GET", kind, namespace, name))
         except ApiError as error:
             if error.status != 404:
                 raise
             return None
 
-    async def uids(self, kind: Kind, selector: str) -> set[str]:
-        found: set[str] = set()
+    async def versions(self, kind: Kind, namespace: str | None, selector: str) -> dict[str, int]:
+        """By uid."""
+        found: dict[str, int] = {}
         query = {"labelSelector": selector, "limit": "500"}
         while True:
-            page = await self._request("GET", kind.path(), query, {"Accept": _ONLY_METADATA})
-            found.update(item["metadata"]["uid"] for item in page["items"] or ())
-            query["continue"] = page["metadata"].get("continue")
+            content = await self._request(
+                "GET", kind, namespace, query=query, headers={"Accept": _ONLY_METADATA.format("List")}
+            )
+            page = msgspec.json.decode(content, type=_Page)
+            found |= {each.metadata.uid: int(each.metadata.resource_version) for each in page.items or ()}
+            query["continue"] = page.metadata.get("continue", "")
             if not query["continue"]:
                 return found
 
-    async def items(self, kind: Kind, namespace: str) -> list[Body]:
-        return (await self._request("GET", kind.path(namespace)))["items"] or []
+    async def items(self, kind: Kind, namespace: str, selector: str = "") -> list[Body]:
+        query = {"labelSelector": selector, "resourceVersion": "0"} if selector else None
+        return _body(await self._request("GET", kind, namespace, query=query))["items"] or []
 
     async def patch(self, kind: Kind, seen: Body, changes: Body, *subresource: str) -> None:
         """Fails with 409 if the object has changed since it was seen."""
@@ -87,45 +124,74 @@ class Kube:
         guarded = changes.get("metadata", {}) | {"resourceVersion": metadata["resourceVersion"]}
         await self._request(
             "PATCH",
-            kind.path(metadata["namespace"], metadata["name"], *subresource),
-            {"fieldManager": MANAGER},
-            {"Content-Type": "application/merge-patch+json"},
-            changes | {"metadata": guarded},
+            kind,
+            *(metadata["namespace"], metadata["name"], *subresource),
+            query={"fieldManager": MANAGER},
+            headers={"Content-Type": "application/merge-patch+json"},
+            body=changes | {"metadata": guarded},
         )
 
     async def create(self, kind: Kind, body: Body) -> None:
-        await self._request("POST", kind.path(body["metadata"]["namespace"]), body=kind.header | body)
+        await self._request("POST", kind, body["metadata"]["namespace"], body=kind.header | body)
 
     async def apply(self, kind: Kind, body: Body, *subresource: str) -> Body:
+        """Names a version that was read while this replica led. However late the write then arrives, as from
+        a frozen process, it cannot undo what a later leader has written."""
         metadata = body["metadata"]
-        return await self._request(
-            "PATCH",
-            kind.path(metadata["namespace"], metadata["name"], *subresource),
-            {"fieldManager": MANAGER, "force": "true"},
-            {"Content-Type": "application/apply-patch+yaml"},
-            kind.header | body,
+        where = metadata["namespace"], metadata["name"]
+        tries = 1 if "resourceVersion" in metadata else _APPLY_TRIES
+        while True:
+            guard = {"resourceVersion": metadata.get("resourceVersion") or await self._version(kind, *where)}
+            try:
+                content = await self._request(
+                    "PATCH",
+                    kind,
+                    *(*where, *subresource),
+                    query={"fieldManager": MANAGER, "force": "true"},
+                    headers={"Content-Type": "application/apply-patch+yaml"},
+                    body=kind.header | body | {"metadata": metadata | guard},
+                )
+            except ApiError as error:
+                tries -= 1
+                if error.status != 409 or not tries:
+                    raise
+            else:
+                return _body(content)
+
+    async def _version(self, kind: Kind, namespace: str, name: str) -> str:
+        content = await self._request(
+            "GET", kind, namespace, name, headers={"Accept": _ONLY_METADATA.format("")}
         )
+        return msgspec.json.decode(content, type=_Object).metadata.resource_version
 
     async def _request(
         self,
         method: str,
-        path: str,
+        kind: Kind,
+        namespace: str | None = None,
+        *below: str,
         query: dict[str, str] | None = None,
         headers: dict[str, str] | None = None,
         body: Body | None = None,
-    ) -> Body:
+    ) -> bytes:
         request = await self._connection.param_serialize(
             method,
-            path,
+            kind.path(namespace, *below),
             query_params=query,
             header_params=headers,
             body=body,
             auth_settings=["BearerToken"],
         )
-        response = await self._connection.call_api(*request, _request_timeout=_TIMEOUT)
-        content = await response.read()
+        async with self._slots.setdefault(namespace, asyncio.Semaphore(_CONNECTIONS_PER_NAMESPACE)):
+            if method != "GET":
+                self.fence()
+            response = await self._connection.call_api(*request, _request_timeout=_TIMEOUT)
+            content: bytes = await response.read()
         is_json = response.headers.get("Content-Type", "").startswith("application/json")
-        answer: Body = json.loads(content) if is_json else {}
         if not (is_json and 200 <= response.status < 300):
-            raise ApiError(response.status, answer.get("message") or response.reason)
-        return answer
+            raise ApiError(response.status, (is_json and _body(content).get("message")) or response.reason)
+        return content
+
+
+def _body(content: bytes) -> Body:
+    return msgspec.json.decode(content, type=Body)

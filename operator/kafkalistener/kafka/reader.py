@@ -60,7 +60,8 @@ class _Layout:
 
 class Reader:
     def __init__(self, admin: Admin) -> None:
-        self._admin = admin
+        self.admin = admin
+        self.cluster_id: str | None = None
         self._retention = Retention(admin)
 
     def read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
@@ -68,16 +69,17 @@ class Reader:
         readings = self._read(queries)
         groups = {query: each for query, each in readings.items() if isinstance(each, GroupSnapshot)}
         readings |= self._retention.added_to(groups)
-        self._admin.forget_errors()
+        self.admin.forget_errors()
         if any(isinstance(each, Fault) and each.reason == UNREACHABLE for each in readings.values()):
-            self._admin.reconnect()
+            self.admin.reconnect()
         return readings
 
     def _read(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, Reading]:
         try:
+            self.cluster_id = self.cluster_id or self._ask_for_cluster_id()
             layouts = self._layouts(queries)
         except KafkaException as error:
-            return dict.fromkeys(queries, self._admin.fault(error))
+            return dict.fromkeys(queries, self.admin.fault(error))
         readings: dict[GroupQuery, Reading] = {
             query: layout for query, layout in layouts.items() if isinstance(layout, Fault)
         }
@@ -86,10 +88,16 @@ class Reader:
             readings |= self._read_groups(found)
         return readings
 
+    def _ask_for_cluster_id(self) -> str | None:
+        cluster_id: str | None = (
+            self.admin.client.describe_cluster(request_timeout=TIMEOUT).result().cluster_id
+        )
+        return cluster_id
+
     def _layouts(self, queries: Collection[GroupQuery]) -> dict[GroupQuery, _Layout | Fault]:
         existing: Iterable[str] = ()
         if any(query.subscription.pattern for query in queries):
-            existing = self._admin.client.list_topics(timeout=TIMEOUT).topics
+            existing = self.admin.client.list_topics(timeout=TIMEOUT).topics
         layouts: dict[GroupQuery, _Layout | Fault] = {}
         selected = {}
         for query in queries:
@@ -100,7 +108,7 @@ class Reader:
         names = sorted(set().union(*selected.values(), *(query.outputs for query in queries)))
         # Unlike a metadata request for one topic, this never creates it.
         described = (
-            self._admin.client.describe_topics(TopicCollection(names), request_timeout=TIMEOUT)
+            self.admin.client.describe_topics(TopicCollection(names), request_timeout=TIMEOUT)
             if names
             else {}
         )
@@ -108,11 +116,11 @@ class Reader:
             try:
                 layouts[query] = _layout(query, topics, described)
             except KafkaException as error:
-                layouts[query] = self._admin.fault(error)
+                layouts[query] = self.admin.fault(error)
         return layouts
 
     def _read_groups(self, layouts: dict[GroupQuery, _Layout]) -> dict[GroupQuery, Reading]:
-        described = self._admin.client.describe_consumer_groups(
+        described = self.admin.client.describe_consumer_groups(
             list({query.group_id for query in layouts}), request_timeout=TIMEOUT
         )
         commits = {query: self._commits(query.group_id, described[query.group_id]) for query in layouts}
@@ -137,7 +145,7 @@ class Reader:
                     layout, members, commits[query], starts, ends[query.reads_uncommitted]
                 )
             except KafkaException as error:
-                readings[query] = self._admin.fault(error)
+                readings[query] = self.admin.fault(error)
                 continue
             classic = members and description.type != ConsumerGroupType.CONSUMER
             readings[query] = GroupSnapshot(
@@ -159,14 +167,14 @@ class Reader:
             _unless_missing(described)
         except KafkaException:
             return described
-        return ask_for_commits(self._admin.client, group_id)
+        return ask_for_commits(self.admin.client, group_id)
 
     def _offsets(self, partitions: list[PartitionId], which: OffsetSpec, uncommitted: bool) -> _Offsets:
         isolation = IsolationLevel.READ_UNCOMMITTED if uncommitted else IsolationLevel.READ_COMMITTED
         futures: dict[PartitionId, Future[Any]] = {}
         for first in range(0, len(partitions), _PARTITIONS_PER_REQUEST):
             request = {TopicPartition(*each): which for each in partitions[first:][:_PARTITIONS_PER_REQUEST]}
-            answers = self._admin.client.list_offsets(
+            answers = self.admin.client.list_offsets(
                 request, isolation_level=isolation, request_timeout=TIMEOUT
             )
             futures |= {PartitionId(each.topic, each.partition): future for each, future in answers.items()}

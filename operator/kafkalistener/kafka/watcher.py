@@ -1,39 +1,49 @@
 """Keeps reading the groups that somebody is interested in.
 
-Each cluster has one client and one thread, so its listeners share their requests and a dead broker holds up
+Each connection has one client and one task, so its listeners share their requests and a dead broker holds up
 only those that name it.
 """
 
-import logging
-import threading
+import asyncio
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.errors import UNREACHABLE
-from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
+from kafkalistener.kafka.reader import GroupQuery, Reading
+from kafkalistener.kafka.worker import Read, Round
+from kafkalistener.kafka.workers import Workers
 from kafkalistener.snapshots.connection import Connection
-from kafkalistener.snapshots.faults import Fault
+from kafkalistener.snapshots.faults import Fault, FaultError
+from kafkalistener.snapshots.group import GroupSnapshot, PartitionSnapshot
 
 ROUND_SECONDS = 1.0
-# Each read costs the operator a pass over its listener, so a cluster with many is read less often.
-_MANY_WATCHES = 150
-_CROWDED_ROUND_SECONDS = 2.0
+_READS_PER_SECOND = 220  # Each costs a pass over its listener. With more listeners, a round takes longer.
+_PASSES_AT_A_TIME = 10
 # Reads fail for a while whenever a leader or a coordinator moves, and on a new cluster's first group.
 _TOLERATED_SECONDS = 10.0
 _TOLERATED_SILENCE = 3.0  # Each such read has already waited out its timeout.
-log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
 class Watch:
     cluster: "Cluster"
     query: GroupQuery
-    deliver: Callable[["Watch", Reading], None]
-    """Called on the cluster's thread."""
+    deliver: Callable[[Reading], None]
     new: bool = True
     failing_since: float | None = None
+    fingerprint: int | None = None
+    partitions: tuple[PartitionSnapshot, ...] = ()
+
+    def completed(self, reading: Reading, fingerprint: int | None) -> Reading:
+        """Puts back the partitions that were not sent because they have not changed."""
+        if not isinstance(reading, GroupSnapshot):
+            return reading
+        if fingerprint == self.fingerprint:
+            return replace(reading, partitions=self.partitions)
+        self.fingerprint, self.partitions = fingerprint, reading.partitions
+        return reading
 
     def report(self, reading: Reading, now: float) -> None:
         self.new = False
@@ -45,63 +55,73 @@ class Watch:
                 return
         else:
             self.failing_since = None
-        self.deliver(self, reading)
+        self.deliver(reading)
 
 
 class Cluster:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, workers: Workers, round_seconds: Callable[[], float]) -> None:
         self.connection = connection
-        self.admin = Admin(connection)
-        self.reader = Reader(self.admin)
-        self.watches: frozenset[Watch] = frozenset()  # Replaced whole, so the thread needs no lock.
-        self.closed = False
-        self.wake = threading.Event()
-        threading.Thread(target=self._run, name="kafka-watcher", daemon=True).start()
+        self.id: str | None = None
+        """As the brokers give it."""
+        self.watches: set[Watch] = set()
+        self.wake = asyncio.Event()
+        self._workers = workers
+        self._round_seconds = round_seconds
+        self._task = asyncio.create_task(self._run())
 
-    def _run(self) -> None:
-        due = time.monotonic() + ROUND_SECONDS
-        while not self.closed:
-            self.wake.wait(due - time.monotonic())
+    async def _run(self) -> None:
+        began = time.monotonic()
+        while self.watches:
             self.wake.clear()
-            if time.monotonic() >= due:
-                crowded = len(self.watches) > _MANY_WATCHES
-                due = time.monotonic() + (_CROWDED_ROUND_SECONDS if crowded else ROUND_SECONDS)
-                self._read(self.watches)
+            if time.monotonic() >= began + self._round_seconds():
+                began = time.monotonic()
+                await self._read(list(self.watches))
+            elif new := [watch for watch in self.watches if watch.new]:
+                await self._read(new)
             else:
-                self._read([watch for watch in self.watches if watch.new])
-        del self.reader, self.admin  # Closing a client can block, so it happens on this thread.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(began + self._round_seconds() - time.monotonic()):
+                        await self.wake.wait()
+        self._workers.close(self.connection)  # Not before, or a read under way would open it again.
 
-    def _read(self, watches: Collection[Watch]) -> None:
-        queries = {watch.query for watch in watches}
+    async def _read(self, watches: Collection[Watch]) -> None:
+        held: dict[GroupQuery, int | None] = {}
+        for watch in watches:
+            agreed = held.get(watch.query, watch.fingerprint) == watch.fingerprint
+            held[watch.query] = watch.fingerprint if agreed else None
         try:
-            readings = self.reader.read(queries)
-        except Exception as error:
-            log.exception("Reading %s failed", ",".join(self.connection.brokers))
-            fault = Fault(
-                "KafkaError", f"Reading Kafka raised {type(error).__name__}; see the operator's log."
-            )
-            readings = dict.fromkeys(queries, fault)
-        for watch in self.watches.intersection(watches):
-            watch.report(readings[watch.query], time.monotonic())
+            answer: Round = await self._workers.ask(self.connection, Read(held))
+        except FaultError as error:
+            answer = Round(self.id, [(error.fault, None)] * len(held))
+        self.id = answer.cluster_id or self.id
+        readings = dict(zip(held, answer.readings, strict=True))
+        for count, watch in enumerate(watches, 1):
+            if watch in self.watches:
+                watch.report(watch.completed(*readings[watch.query]), time.monotonic())
+            if count % _PASSES_AT_A_TIME == 0:
+                await asyncio.sleep(0)  # A user's new listener is not to wait behind all of them.
 
 
 class Watcher:
-    """Not thread-safe: call it from one thread."""
-
     def __init__(self) -> None:
+        self.workers = Workers()
         self._clusters: dict[Connection, Cluster] = {}
+        self._count = 0
 
-    def watch(
-        self, connection: Connection, query: GroupQuery, deliver: Callable[[Watch, Reading], None]
-    ) -> Watch:
+    def watch(self, connection: Connection, query: GroupQuery, deliver: Callable[[Reading], None]) -> Watch:
         if connection not in self._clusters:
-            self._clusters[connection] = Cluster(connection)
+            self._clusters[connection] = Cluster(connection, self.workers, self._round_seconds)
         watch = Watch(self._clusters[connection], query, deliver)
-        watch.cluster.watches |= {watch}
+        watch.cluster.watches.add(watch)
         watch.cluster.wake.set()
+        self._count += 1
         return watch
 
     def cancel(self, watch: Watch) -> None:
-        watch.cluster.watches -= {watch}
+        watch.cluster.watches.remove(watch)
+        self._count -= 1
         if not watch.cluster.watches:
-            self._clusters.pop(watch.cluster.connection).closed = True
+            self._clusters.pop(watch.cluster.connection).wake.set()
+
+    def _round_seconds(self) -> float:
+        return max(self._count / _READS_PER_SECOND, ROUND_SECONDS)

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -43,42 +42,38 @@ Changes = dict[str, list[tuple[float, int]]]
 
 
 class Fleet:
-    """Listeners with a topic each. The first few run a pod, and the others sleep."""
+    """Listeners with a topic each. A few run a pod, a few sleep, and the others' pods are never scheduled."""
 
     def __init__(self) -> None:
         self.kafka = Kafka(os.environ["KAFKA_BOOTSTRAP"])
         self.namespace = Namespace(unique("reaction"))
         self.names = [f"{self.namespace.name}-{number}" for number in range(LISTENERS)]
-        self.awake, self.asleep = self.names[: len(STEPS_AT)], self.names[len(STEPS_AT) :]
+        self.awake, self.asleep = self.names[: len(STEPS_AT)], self.names[-len(WAKING_RECORDS) :]
 
     def create(self) -> None:
         kubectl("create", "namespace", self.namespace.name)
         common = {"bootstrapServers": self.kafka.bootstrap, "handler": self.namespace.handler(HANDLER)}
         items = []
         for name in self.names:
-            spec = common | {"topic": self.kafka.topic(PARTITIONS, name), "groupId": name, "concurrency": 0}
+            spec = common | {"topic": self.kafka.topic(PARTITIONS, name), "groupId": name}
             if name in self.awake:
-                spec |= {"concurrency": 1, "outputTopic": self.kafka.topic(1, f"{name}-delays")}
+                spec |= {"outputTopic": self.kafka.topic(1, f"{name}-delays")}
+            elif name in self.asleep:
+                spec |= {"concurrency": 0, "scaling": {"targetDelay": "2s"}}
+            else:
+                spec |= {"template": {"spec": {"schedulerName": "none"}}}
             items.append(manifest(name, spec))
-        self.kafka.members(self.names[0])  # That waits for the broker to load its groups.
-        for name in self.asleep:  # With commits, they need no pod before they may sleep.
-            offsets = [TopicPartition(name, number, 0) for number in range(PARTITIONS)]
-            request = [ConsumerGroupTopicPartitions(name, offsets)]
-            self.kafka.admin.alter_consumer_group_offsets(request)[name].result()
         self.namespace.apply({"apiVersion": "v1", "kind": "List", "items": items})
-        eventually(self._ready, "every listener is ready", timeout=120, interval=2)
+        eventually(self._ready, "the first have joined and the last sleep", timeout=120, interval=2)
 
     def send(self, name: str, partition: int) -> None:
         self.kafka.producer.produce(name, str(time.time()), partition=partition)
 
     def _ready(self) -> bool:
-        statuses = [each["status"] for each in self.namespace.items("kl")]
-        ready = sum(
-            (each["type"], each["status"]) == ("Ready", "True")
-            for status in statuses
-            for each in status.get("conditions", ())
+        statuses = {each["metadata"]["name"]: each["status"] for each in self.namespace.items("kl")}
+        return all(statuses[name].get("members") for name in self.awake) and all(
+            "asleepSince" in statuses[name] for name in self.asleep
         )
-        return ready == LISTENERS and sum(each.get("replicas", 0) for each in statuses) == len(self.awake)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ def body(uid, name="orders", version=1, generation=1, **spec):
         "namespace": "shop",
         "name": name,
         "uid": uid,
+        "creationTimestamp": "2026-01-01T00:00:00Z",
         "labels": {"kafkalistener.dev/listener": "orders"},
     }
     return {"metadata": metadata | {"resourceVersion": str(version), "generation": generation}, "spec": spec}
@@ -24,9 +25,12 @@ class Listing:
         self._uids = uids
         self.asked = asyncio.Event()
 
-    async def uids(self, kind, selector):
+    async def versions(self, kind, namespace, selector):
         self.asked.set()
-        return self._uids.get(kind, set())
+        return dict.fromkeys(self._uids.get(kind, ()), 1)
+
+    def fence(self):
+        pass
 
 
 def test_nothing_is_reconciled_until_every_pod_is_known_and_a_missed_deletion_is_found():
@@ -35,7 +39,7 @@ def test_nothing_is_reconciled_until_every_pod_is_known_and_a_missed_deletion_is
         fleet = Fleet(listing, "stock", Tenancy())
         fleet.on_event(LISTENER, body("gone", bootstrapServers="kafka", topic="t"), deleted=False)
         assert list(fleet.reconcilers) == ["gone"]
-        syncing = asyncio.create_task(fleet.keep_in_sync())
+        syncing = asyncio.create_task(fleet.run())
         await listing.asked.wait()
         assert (fleet.reconcilers, fleet.synced.is_set()) == ({}, False)
         fleet.on_event(POD, body("pod"), deleted=False)

@@ -9,7 +9,7 @@ SILENT = Fault("BrokerUnreachable", "Cannot reach Kafka.")
 
 def test_a_failed_read_is_passed_on_only_if_it_lasts():
     delivered = []
-    watch = Watch(None, None, lambda _, reading: delivered.append(reading))
+    watch = Watch(None, None, delivered.append)
     for now, reading in {0: MOVING, 8: MOVING, 9: GOOD, 10: MOVING, 20: MOVING, 22: GOOD, 28: SILENT}.items():
         watch.report(reading, now)
     assert delivered == [GOOD, MOVING, GOOD]

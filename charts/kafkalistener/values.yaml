@@ -1,6 +1,9 @@
 # The image of the operator, and of the pods of every listener that names no image of its own.
 image: kafkalistener:0.1.0
 
+# Set it to false in all releases but one, if a cluster has several.
+installCRD: true
+
 tenancy:
   # Watch only these namespaces, with Roles in place of ClusterRoles. Empty: every namespace.
   namespaces: []

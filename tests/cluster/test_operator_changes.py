@@ -1,65 +1,18 @@
 """The operator is not in the data path: stopping or upgrading it touches no consumer."""
 
 import os
-import re
-import subprocess
 import time
-from contextlib import contextmanager
 
 import pytest
 
-from tests.cluster.user import OPERATOR, kubectl, watching
-from tests.sandbox import release
+from tests.cluster import admin
+from tests.cluster.user import watching
 from tests.support import eventually
 
 pytestmark = pytest.mark.exclusive
 
 
-@pytest.fixture(autouse=True)
-def _no_reload_meanwhile():
-    with release.turn():
-        yield
-
-
-def await_operator():
-    kubectl("rollout", "status", *OPERATOR, "--timeout=90s")
-
-
-@contextmanager
-def operator_stopped():
-    kubectl("scale", *OPERATOR, "--replicas=0")
-    try:
-        # Well inside its grace period, so it has exited by itself.
-        eventually(lambda: not kubectl("get", "pods", OPERATOR[0], "--output=name"), "it exits", timeout=15)
-        yield
-    finally:
-        kubectl("scale", *OPERATOR, "--replicas=2")
-        await_operator()
-
-
-@contextmanager
-def operator_upgraded_to(image):
-    def upgrade(image):
-        command = ["helm", "upgrade", release.NAME, release.CHART, OPERATOR[0], "--force-conflicts"]
-        subprocess.run([*command, f"--set=image={image}"], check=True)
-        await_operator()
-
-    before = kubectl("get", *OPERATOR, "--output=jsonpath={.spec.template.spec.containers[0].image}")
-    try:
-        upgrade(image)
-        yield
-    finally:
-        upgrade(before)
-
-
-def applies_so_far():
-    """The operator's only kind of write, events aside, as the API server counts it."""
-    ours = r'^apiserver_request_total\{.*resource="(?:kafkalisteners|deployments|poddisruptionbudgets)"'
-    metrics = kubectl("get", "--raw", "/metrics")
-    return sum(map(float, re.findall(ours + r'.*verb="APPLY".*\} (\S+)$', metrics, re.MULTILINE)))
-
-
-def test_consumers_go_on_without_the_operator_and_it_resumes_where_it_was(namespace, kafka):
+def test_consumers_go_on_without_the_operator_and_it_resumes_where_it_was(own_release, namespace, kafka):
     topic = kafka.topic(2)
     listener = namespace.listener(topic=topic, concurrency=3, handler=namespace.handler())
     doomed = namespace.listener("doomed", topic=topic)
@@ -72,7 +25,7 @@ def test_consumers_go_on_without_the_operator_and_it_resumes_where_it_was(namesp
     asleep = sleeper.await_status(readyReplicas=0)
 
     with watching(namespace, "kl/orders", "{.status.conditions[?(@.type=='Stalled')].status}") as stalls:
-        with operator_stopped():
+        with admin.stopped():
             steps = listener.status()["scaleSteps"]
             namespace.kubectl("delete", "kl", "doomed", "--timeout=10s")
             eventually(lambda: doomed.deployment() is None, "its Deployment goes with it")
@@ -89,13 +42,13 @@ def test_consumers_go_on_without_the_operator_and_it_resumes_where_it_was(namesp
     assert listener.pod_names() == pods
     assert len(listener.events("ConcurrencyReduced")) == 1
 
-    before = applies_so_far()
-    time.sleep(11)  # Five readings of Kafka and a poll of the ConfigMap.
-    assert applies_so_far() == before > 0, "no write while nothing changes"
+    before = admin.writes_so_far()
+    time.sleep(11)  # Long enough for a poll of the ConfigMap.
+    assert admin.writes_so_far() == before > 0, "no write while nothing changes"
     assert sleeper.status() == asleep, "it sleeps on, and what was learnt is kept"
 
 
-def test_a_listener_keeps_its_stock_image_until_its_pods_next_change(namespace, kafka):
+def test_a_listener_keeps_its_stock_image_until_its_pods_next_change(own_release, namespace, kafka):
     listener = namespace.listener(topic=kafka.topic(2))
     listener.await_ready()
     (first,) = listener.pods()
@@ -105,12 +58,12 @@ def test_a_listener_keeps_its_stock_image_until_its_pods_next_change(namespace, 
 
     (old,) = images()
     new = os.environ["EXAMPLE_IMAGE_BILLING"]  # It is built on the stock image, so it can stand in for one.
-    with operator_upgraded_to(new):
-        listener.edit(concurrency=2)
-        listener.await_status(replicas=2, members=2)
-        assert first["metadata"]["name"] in listener.pod_names()
-        assert images() == {old}
+    admin.upgrade(image=new)
+    listener.edit(concurrency=2)
+    listener.await_status(replicas=2, members=2)
+    assert first["metadata"]["name"] in listener.pod_names()
+    assert images() == {old}
 
-        listener.edit(maxBatchSize=10)
-        listener.await_ready()
-        eventually(lambda: images() == {new}, "the new stock image", interval=0.5)
+    listener.edit(maxBatchSize=10)
+    listener.await_ready()
+    eventually(lambda: images() == {new}, "the new stock image", interval=0.5)

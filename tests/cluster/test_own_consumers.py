@@ -85,7 +85,9 @@ def test_spring_is_configured_capped_and_scaled_and_python_takes_its_group_over(
     spring.edit(concurrency=2)
     spring.await_status(replicas=2)
 
+    # The app goes on running while it changes hands: its listener lets go of it, and a second one joins it.
     with whole_logs(spring) as logs, arriving(kafka, topic, per_second=10, partitions=4):
+        namespace.kubectl("delete", "kl", "shipping", "--cascade=orphan")
         python = namespace.listener(
             topic=topic,
             groupId=group,
@@ -94,7 +96,8 @@ def test_spring_is_configured_capped_and_scaled_and_python_takes_its_group_over(
             handler=namespace.handler(SHIPS),
         )
         python.await_ready()
-        spring.edit(suspend=True)
+        python.await_status(members=5)
+        namespace.kubectl("delete", "deployment", "shipping")
         python.await_status(members=1, groupState="Stable")
     ends = kafka.ends(topic)
     eventually(lambda: kafka.committed(group, topic) == ends, "Python reads the rest")

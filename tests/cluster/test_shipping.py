@@ -5,15 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
 
 from kafkalistener.api import crd
-from tests.cluster.user import OPERATOR, kubectl, manifest
+from tests.cluster import admin
+from tests.cluster.user import kubectl, manifest
 from tests.generated import helm_template
-from tests.sandbox import environment, release
+from tests.sandbox import release
 from tests.sandbox.layout import CHECKOUT
 from tests.support import eventually
 
@@ -28,16 +29,6 @@ def run(*command, **options):
 
 def helm(*arguments):
     return run("helm", f"--namespace={release.NAMESPACE}", *arguments)
-
-
-def upgrade(chart):
-    # Not this process's variable, which a reload since its start has made stale.
-    image = f"--set=image={environment.read()['KAFKALISTENER_IMAGE']}"
-    helm("upgrade", "--install", release.NAME, chart, image, "--force-conflicts", "--wait", "--timeout=90s")
-
-
-def await_no_operator():
-    eventually(lambda: not kubectl("get", "pods", OPERATOR[0], "--output=name"), "the operator's pod is gone")
 
 
 def rendered(kind, *options):
@@ -106,14 +97,6 @@ def test_the_built_in_roles_cover_listeners(namespace, role, may_write):
     assert not may("patch", "kafkalisteners", "--subresource=status")
 
 
-@pytest.fixture
-def own_release():
-    """The release, which is as it was again after the test."""
-    with release.turn():
-        yield
-        upgrade(release.CHART)
-
-
 @pytest.mark.exclusive
 def test_listeners_outlive_an_uninstall_and_a_reinstall_takes_them_up(own_release, namespace, kafka):
     topic = kafka.topic(2)
@@ -122,12 +105,12 @@ def test_listeners_outlive_an_uninstall_and_a_reinstall_takes_them_up(own_releas
     pods = listener.pod_names()
 
     helm("uninstall", release.NAME)
-    await_no_operator()
+    admin.await_none()
     assert kubectl("get", CRD, "--output=jsonpath={.metadata.deletionTimestamp}") == ""
     kafka.produce(topic, [b"x"], partition=0)
     eventually(lambda: kafka.committed(listener.group, topic).get(0) == 1, "a commit with no operator")
 
-    upgrade(release.CHART)
+    admin.upgrade()
     listener.edit(concurrency=2)
     listener.await_status(readyReplicas=2)
     assert pods < listener.pod_names()
@@ -147,7 +130,7 @@ def test_an_upgrade_upgrades_the_crd(own_release, namespace, tmp_path):
 
     with pytest.raises(AssertionError, match=r'unknown field "spec\.novelty"'):
         accepted()
-    upgrade(later)
+    admin.upgrade(later)
     eventually(accepted, "the new field is accepted")
     assert "Not for Helm: {{ .Values }}" in kubectl("get", CRD, "--output=json")
 
@@ -180,24 +163,18 @@ def installed(source, tmp_path):
     return venv / "bin/kafkalistener"
 
 
-@contextmanager
-def in_place_of_the_charts_operator(command, directory):
-    kubectl("scale", *OPERATOR, "--replicas=0")
-    await_no_operator()
-    variables = {name: os.environ[name] for name in ("KUBECONFIG", "KAFKALISTENER_IMAGE")}
-    with subprocess.Popen([command, "operator"], cwd=directory, env=variables) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
-
-
 @pytest.mark.exclusive
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_a_working_operator(source, own_release, namespace, kafka, tmp_path):
-    command = installed(source, tmp_path)
-    assert yaml.safe_load(run(command, "crds", cwd=tmp_path)) == crd.definition()
-    with in_place_of_the_charts_operator(command, tmp_path):
-        listener = namespace.listener(topic=kafka.topic(2), concurrency=3)
-        listener.await_ready()
-        listener.await_status(readyReplicas=2, members=2)
+def test_pip_installs_a_working_operator_from_a_wheel_and_from_git(namespace, kafka, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        commands = {source: pool.submit(installed, source, tmp_path / source) for source in ("wheel", "git")}
+    variables = {name: os.environ[name] for name in ("KUBECONFIG", "KAFKALISTENER_IMAGE")}
+    with admin.stopped():
+        for source, command in commands.items():
+            assert yaml.safe_load(run(command.result(), "crds", cwd=tmp_path)) == crd.definition()
+            with subprocess.Popen([command.result(), "operator"], cwd=tmp_path, env=variables) as process:
+                try:
+                    listener = namespace.listener(source, topic=kafka.topic(2), concurrency=3)
+                    listener.await_status(replicas=2, members=2)
+                finally:
+                    process.terminate()
+            assert process.returncode == 0

@@ -15,7 +15,7 @@ export PYTEST_ADDOPTS += -p no:cacheprovider
 export HYPOTHESIS_STORAGE_DIRECTORY := $(HOME)/.cache/kafkalistener/hypothesis
 endif
 
-.PHONY: help demo test lint generate up reload down bench-consumer bench-scaling bench-reaction soak
+.PHONY: help demo test lint generate up reload down bench-consumer bench-scaling bench-reaction soak bench-operator
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
@@ -27,8 +27,8 @@ test: lint ## Run lint, types and every test tier
 	$(BIN)/pytest tests/unit
 	$(SANDBOX) run -- sh -c '$(SHARED_TESTS); shared=$$?; $(EXCLUSIVE_TESTS) && exit $$shared'
 
-soak: $(VENV) ## Show that a sleeping listener's offsets outlast their retention
-	$(SANDBOX) run -- pytest tests/cluster/soak_sleep.py
+soak: $(VENV) ## Run the long tests, for about 45 minutes
+	$(SANDBOX) run -- pytest -s $(wildcard tests/*/soak_*.py)
 
 lint: $(VENV) ## Check style, types and the import layers
 	$(BIN)/ruff check
@@ -56,6 +56,9 @@ bench-scaling: $(VENV) ## Simulate the policy beside KEDA; TRACES='a.csv b.csv',
 
 bench-reaction: $(VENV) ## Time scaling up and waking on the sandbox; OUT=file.json also writes the figures
 	$(if $(OUT),OUT="$(OUT)" )$(SANDBOX) run --no-examples -- python -m tests.benchmarks.scaling.reaction
+
+bench-operator: $(VENV) ## Measure the operator with 1,000 listeners; OUT=file.json also writes the figures
+	$(if $(OUT),OUT="$(OUT)" )$(SANDBOX) run --no-examples -- python -m tests.benchmarks.operator
 
 $(VENV): requirements/dev.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing the pinned Python packages into .venv"

@@ -1,6 +1,5 @@
 """Breaks each part in a seeded order under load, then counts the records."""
 
-import itertools
 import os
 import random
 import signal
@@ -116,11 +115,12 @@ def in_the_background(work):
 
 
 def send_numbers(kafka, ended):
-    for number in itertools.count():
-        if ended.wait(1 / RECORDS_PER_SECOND):
-            assert kafka.producer.flush(60) == 0
-            return number
-        kafka.producer.produce("numbers", str(number), partition=number % PARTITIONS)
+    sent = 0
+    while not ended.wait(1 / RECORDS_PER_SECOND):
+        kafka.producer.produce("numbers", str(sent), partition=sent % PARTITIONS)
+        sent += 1
+    assert kafka.producer.flush(60) == 0
+    return sent
 
 
 def sizes_of(namespace, ended):

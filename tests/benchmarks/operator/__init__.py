@@ -1,0 +1,1 @@
+"""The operator under a whole company's listeners."""

@@ -28,7 +28,8 @@ def helm_template(definition: Schema) -> str:
     kept = copy.deepcopy(definition)
     kept["metadata"]["annotations"] = {"helm.sh/resource-policy": "keep"}
     text = yaml.safe_dump(kept, sort_keys=False, width=110)
-    return f"# {_NOTICE}\n" + text.replace("{{", '{{ "{{" }}')
+    text = text.replace("{{", '{{ "{{" }}')
+    return f"{{{{- if .Values.installCRD }}}}\n# {_NOTICE}\n{text}{{{{- end }}}}\n"
 
 
 def _reference(definition: Schema) -> str:

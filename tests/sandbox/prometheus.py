@@ -21,6 +21,18 @@ def command() -> Command:
             {"action": "keep", "source_labels": [f"{meta}_pod_phase"], "regex": "Running"},
             {"source_labels": [f"{meta}_pod_name"], "target_label": "pod"},
             {"source_labels": [f"{meta}_namespace"], "target_label": "namespace"},
+            {
+                "source_labels": [f"{meta}_pod_annotation_kafkalistener_dev_listener"],
+                "target_label": "listener",
+            },
+            *(
+                {
+                    "source_labels": [f"{meta}_pod_annotation_sandbox_scrape_interval"],
+                    "regex": "(.+)",
+                    "target_label": label,
+                }
+                for label in ("__scrape_interval__", "__scrape_timeout__")
+            ),
         ],
     }
     config = {"global": {"scrape_interval": "2s", "evaluation_interval": "2s"}, "scrape_configs": [pods]}

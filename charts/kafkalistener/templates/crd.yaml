@@ -1,3 +1,4 @@
+{{- if .Values.installCRD }}
 # Generated from operator/kafkalistener/api by `make generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -897,3 +898,4 @@ spec:
             type: object
             default:
               observedGeneration: -1
+{{- end }}

@@ -49,6 +49,8 @@ class Sizer:
             # Neither a dead broker nor a mistyped topic is a reason to shrink somebody's Deployment.
             informed = listener.spec.suspend or (group and group.partitions and not group.missing_topics)
             return decision if informed else Decision(replicas)
+        if self._feed.refused:
+            return Decision(0, "the listener may not use its group")
         return goal.fewest if listener.only_observes else decision
 
     def _goal(self, listener: Listener, concurrency: int) -> Goal:

@@ -3,6 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from http.server import ThreadingHTTPServer
 
 from prometheus_client import REGISTRY, MetricsHandler
@@ -16,11 +17,12 @@ def serve(port: int, collector: Collector, probes: Mapping[str, Callable[[], boo
         timeout = 10
 
         def do_GET(self) -> None:
-            if probe := probes.get(self.path):
-                self.send_response(200 if probe() else 503)
-                self.end_headers()
-            else:
-                super().do_GET()
+            with suppress(ConnectionError):  # The caller has given up.
+                if probe := probes.get(self.path):
+                    self.send_response(200 if probe() else 503)
+                    self.end_headers()
+                else:
+                    super().do_GET()
 
     REGISTRY.register(collector)
     both = socket.has_dualstack_ipv6()

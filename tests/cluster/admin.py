@@ -21,12 +21,13 @@ _WRITTEN = re.compile(
 )
 
 
-def upgrade(chart=release.CHART, **values):
+def upgrade(chart=release.CHART, helm="helm", **values):
     """Installs or upgrades the release with these values and the defaults, and waits for the new pods."""
     # Not this process's variable, which a reload since its start has made stale.
     values = {"image": environment.read()["KAFKALISTENER_IMAGE"]} | values
-    command = ["helm", "upgrade", "--install", release.NAME, chart, OPERATOR[0], "--force-conflicts"]
-    subprocess.run([*command, f"--set-json={json.dumps(values)}"], check=True, stdout=subprocess.DEVNULL)
+    command = [helm, "upgrade", "--install", release.NAME, chart, OPERATOR[0], "--reset-values", "--values=-"]
+    command += ["--server-side=true", "--force-conflicts"] if helm == "helm" else []
+    subprocess.run(command, input=json.dumps(values), text=True, check=True, stdout=subprocess.DEVNULL)
     kubectl("rollout", "status", *OPERATOR, "--timeout=90s")
 
 

@@ -98,7 +98,9 @@ def test_the_built_in_roles_cover_listeners(namespace, role, may_write):
 
 
 @pytest.mark.exclusive
-def test_listeners_outlive_an_uninstall_and_a_reinstall_takes_them_up(own_release, namespace, kafka):
+def test_listeners_outlive_an_uninstall_and_an_install_with_helm_3_takes_them_up(
+    own_release, namespace, kafka
+):
     topic = kafka.topic(2)
     listener = namespace.listener(topic=topic, handler=namespace.handler())
     listener.await_ready()
@@ -110,7 +112,7 @@ def test_listeners_outlive_an_uninstall_and_a_reinstall_takes_them_up(own_releas
     kafka.produce(topic, [b"x"], partition=0)
     eventually(lambda: kafka.committed(listener.group, topic).get(0) == 1, "a commit with no operator")
 
-    admin.upgrade()
+    admin.upgrade(helm="helm3")
     listener.edit(concurrency=2)
     listener.await_status(readyReplicas=2)
     assert pods < listener.pod_names()

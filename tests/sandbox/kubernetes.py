@@ -123,6 +123,7 @@ def proxy() -> Command:
         "kube-proxy",
         f"--kubeconfig={KUBECONFIG}",
         "--proxy-mode=nftables",
+        "--feature-gates=NFTablesProxyMode=true",  # The default since 1.31.
         f"--cluster-cidr={POD_NETWORK}",
         "--conntrack-max-per-core=0",  # the limit is machine-wide
     ]

@@ -1,10 +1,13 @@
 """What the sandbox downloads. Cache entries are named after these values, so an edit takes effect at once."""
 
+import os
+
 KAFKA = "4.4.0"
-KUBERNETES = "1.34.3"
+KUBERNETES = os.environ.get("SANDBOX_KUBERNETES", "1.34.3")
 
 CONDA_JAVA = ("openjdk ==21.0.10", "maven ==3.9.16")
 CONDA_POSTGRES = ("postgresql ==18.6",)
+CONDA_HELM_3 = ("kubernetes-helm ==3.19.0",)
 CONDA_CLUSTER = (
     f"kubernetes-server =={KUBERNETES}",
     f"kubernetes-node =={KUBERNETES}",

@@ -51,7 +51,7 @@ def _install(image: str) -> None:
     # An interrupted Helm leaves a record that would make it refuse every later upgrade.
     _kubectl("delete", "secrets", "--selector=owner=helm,status in (pending-install,pending-upgrade)")
     upgrade = ["helm", "upgrade", "--install", NAME, str(CHART), f"--namespace={NAMESPACE}"]
-    options = ["--create-namespace", f"--set=image={image}", "--force-conflicts"]
+    options = ["--create-namespace", f"--set=image={image}", "--server-side=true", "--force-conflicts"]
     execute("Installing the chart", [ENTER, *upgrade, *options])
     _wait_for_operator(image)
     _INSTALLED.write_text(wanted)

@@ -30,14 +30,20 @@ def prefix() -> Path:
     return conda.prefix("cluster", pins.CONDA_CLUSTER)
 
 
+def _helm_3() -> Path:
+    return conda.prefix("helm3", pins.CONDA_HELM_3) / "bin/helm"
+
+
 def search_path() -> str:
     """A PATH for the sandbox's own processes, downloading what the cache lacks."""
     debs = apt.unpacked()
+    _helm_3()
     return f"{prefix()}/bin:{debs}/usr/bin:{debs}/usr/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 def link_clients(directory: Path) -> None:
     """Offer just these to commands, since the rest would shadow the machine's own programs."""
     directory.mkdir()
+    (directory / "helm3").symlink_to(_helm_3())
     for name in ("kubectl", "helm", "promtool", "ctr"):
         (directory / name).symlink_to(shutil.which(name, path=search_path()) or name)

@@ -6,8 +6,10 @@ listener, and a listener has to be deletable while the operator is down.
 
 import asyncio
 import logging
+import os
 import signal
 import socket
+import threading
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from typing import Any, cast
@@ -28,6 +30,8 @@ from kafkalistener.controller.sweeper import DeadWatch
 from kafkalistener.controller.tenancy import Tenancy
 from kafkalistener.controller.vitals import Vitals
 
+_TIDY_SECONDS = 1
+_EXIT_SECONDS = 6
 log = logging.getLogger(__name__)
 
 
@@ -59,6 +63,15 @@ async def run(stock_image: str, port: int, tenancy: Tenancy, lease_name: tuple[s
             )
         except (LeaseLost, DeadWatch) as error:
             raise CannotRun(f"{error} Exiting, to start afresh.") from None
+        finally:
+            _exit_soon()
+
+
+def _exit_soon() -> None:
+    """kopf can hang while it is cancelled, and a replica that no longer acts has to make way."""
+    timer = threading.Timer(_EXIT_SECONDS, os._exit, [1])
+    timer.daemon = True
+    timer.start()
 
 
 async def _lead(api: kube.Kube, fleet: Fleet, tenancy: Tenancy, stop: asyncio.Event) -> None:
@@ -82,6 +95,7 @@ async def _until_first(*work: Coroutine[Any, Any, object] | asyncio.Future[Any])
     finally:
         for task in tasks:
             task.cancel()
+        await asyncio.wait(tasks, timeout=_TIDY_SECONDS)
     for task in done:
         task.result()
 

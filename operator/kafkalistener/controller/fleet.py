@@ -46,6 +46,8 @@ class Fleet:
             self.synced.set()
             await sweeper.keep_checking()
         finally:
+            for uid in list(self.reconcilers):
+                self._stop(uid)
             self._watcher.workers.stop()
 
     def on_event(self, kind: Kind, body: Body, *, deleted: bool) -> None:

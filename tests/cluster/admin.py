@@ -24,7 +24,7 @@ _WRITTEN = re.compile(
 def upgrade(chart=release.CHART, helm="helm", **values):
     """Installs or upgrades the release with these values and the defaults, and waits for the new pods."""
     # Not this process's variable, which a reload since its start has made stale.
-    values = {"image": environment.read()["KAFKALISTENER_IMAGE"]} | values
+    values = {"image": environment.read()["KAFKALISTENER_IMAGE"], "tenancy": release.TENANCY} | values
     command = [helm, "upgrade", "--install", release.NAME, chart, OPERATOR[0], "--reset-values", "--values=-"]
     command += ["--server-side=true", "--force-conflicts"] if helm == "helm" else []
     subprocess.run(command, input=json.dumps(values), text=True, check=True, stdout=subprocess.DEVNULL)

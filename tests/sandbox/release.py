@@ -7,12 +7,13 @@ from contextlib import AbstractContextManager
 
 from tests.sandbox import environment, images, oci, wheels
 from tests.sandbox.cache import digest, locked
-from tests.sandbox.layout import CHECKOUT, ENTER, PAUSE_IMAGE, STATE
+from tests.sandbox.layout import CHECKOUT, ENTER, PAUSE_IMAGE, STATE, TOKEN_URL
 from tests.sandbox.processes import SandboxError, execute, say, tail
 
 NAME = "kafkalistener"
 NAMESPACE = "kafkalistener-system"
 CHART = CHECKOUT / "charts/kafkalistener"
+TENANCY = {"oauthTokenUrls": [TOKEN_URL]}
 _INSTALLED = STATE / "release"
 _PATIENCE = 120
 
@@ -51,7 +52,13 @@ def _install(image: str) -> None:
     # An interrupted Helm leaves a record that would make it refuse every later upgrade.
     _kubectl("delete", "secrets", "--selector=owner=helm,status in (pending-install,pending-upgrade)")
     upgrade = ["helm", "upgrade", "--install", NAME, str(CHART), f"--namespace={NAMESPACE}"]
-    options = ["--create-namespace", f"--set=image={image}", "--server-side=true", "--force-conflicts"]
+    options = [
+        "--create-namespace",
+        f"--set=image={image}",
+        f"--set-json=tenancy={json.dumps(TENANCY)}",
+        "--server-side=true",
+        "--force-conflicts",
+    ]
     execute("Installing the chart", [ENTER, *upgrade, *options])
     _wait_for_operator(image)
     _INSTALLED.write_text(wanted)

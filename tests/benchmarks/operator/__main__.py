@@ -60,9 +60,7 @@ def while_busy(company):
         memory.append(operator.memory_mib())
         time.sleep(0.25)
     cores = (operator.cpu_seconds() - cpu) / (time.monotonic() - began)
-    within = {bound: count - intervals[bound] for bound, count in operator.read_intervals().items()}
-    reads = max(within.values())
-    longest = min(bound for bound, count in within.items() if count == reads)
+    longest, reads = operator.reads_since(intervals)
     # A listener that was not read at all would show in no interval.
     assert reads >= company.count * (BUSY_SECONDS / longest - 1)
     assert read_by_prometheus(company) == company.count

@@ -50,6 +50,12 @@ class Container:
         buckets = admin.scrape(self.pod, "kafkalistener_read_interval_seconds_bucket")
         return {float(label.split('"')[1]): count for label, count in buckets.items()}
 
+    def reads_since(self, earlier):
+        """A bound on the longest gap since those `read_intervals`, and the number of readings."""
+        within = {bound: count - earlier[bound] for bound, count in self.read_intervals().items()}
+        reads = max(within.values())
+        return min(bound for bound, count in within.items() if count == reads), reads
+
 
 @contextmanager
 def first_sight_of(namespace, name_and_size):

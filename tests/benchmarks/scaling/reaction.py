@@ -16,10 +16,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from tests.benchmarks.operator.gauges import Container
 from tests.benchmarks.scaling.scenario import Scenario
 from tests.benchmarks.scaling.shipped import Shipped
 from tests.benchmarks.scaling.simulator import simulate
-from tests.cluster.user import Namespace, kubectl, manifest
+from tests.cluster import admin
+from tests.cluster.user import Listener, Namespace, kubectl, manifest
 from tests.support import eventually, unique
 from tests.support.kafka import Kafka
 
@@ -171,7 +173,12 @@ def main() -> None:
     try:
         fleet.create()
         with watching_sizes(fleet) as changes:
+            operator = Container(admin.leader())
+            before = operator.read_intervals()
             steps = measure_steps(fleet, changes)
+            longest_gap, _ = operator.reads_since(before)
+            for name in fleet.awake:
+                print(*Listener(fleet.namespace, name).events("ScaledUp")[1:], sep="\n")
             wakes = [
                 measure_wake(fleet, changes, *each)
                 for each in zip(fleet.asleep, WAKING_RECORDS, strict=False)
@@ -184,6 +191,7 @@ def main() -> None:
     show(steps, wakes)
     worst = {
         "step_seconds": max(row["happened"]["seconds"] for row in steps),
+        "read_seconds": longest_gap,
         "wake_seconds": max(each["seconds"] for each in wakes),
     }
     print(f"The slowest among {LISTENERS} listeners:", ", ".join(f"{k} {v:.1f}" for k, v in worst.items()))

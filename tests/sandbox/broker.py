@@ -4,7 +4,7 @@ import base64
 import shutil
 import tempfile
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -76,6 +76,7 @@ class Broker:
         log: Path | None = None,
         settings: Mapping[str, object] | None = None,
         listeners: Mapping[str, str] | None = None,
+        java_options: Sequence[str] = (),
         node_id: int = 1,
         quorum: _Quorum | None = None,
     ) -> None:
@@ -86,6 +87,7 @@ class Broker:
         self._settings = _SETTINGS | dict(settings or {})
         self._listeners = {"PLAINTEXT": self.bootstrap, **(listeners or {})}
         self._quorum = quorum or _Quorum.on(free_ports("127.0.0.1", 1, besides=port))
+        self._java_options = java_options
         self._log = log
         self._service: Service | None = None
 
@@ -116,6 +118,7 @@ class Broker:
             f"-Djava.io.tmpdir={self._directory}",
             "-Dorg.slf4j.simpleLogger.showDateTime=true",
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+            *self._java_options,
             "kafka.Kafka",
             str(self._directory / "server.properties"),
         ]

@@ -13,7 +13,17 @@ from confluent_kafka import (
     TopicCollection,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
+from confluent_kafka.admin import (
+    AclBinding,
+    AclBindingFilter,
+    AdminClient,
+    NewPartitions,
+    NewTopic,
+    OffsetSpec,
+    ScramCredentialInfo,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 
 from tests.support import eventually, unique
 
@@ -52,6 +62,20 @@ class Kafka:
     def delete(self, *topics):
         for topic in topics:
             self.admin.delete_topics([topic])[topic].result()
+
+    def set_password(self, user, password):
+        for mechanism in (ScramMechanism.SCRAM_SHA_256, ScramMechanism.SCRAM_SHA_512):
+            change = UserScramCredentialUpsertion(
+                user, ScramCredentialInfo(mechanism, 4096), password.encode()
+            )
+            self.admin.alter_user_scram_credentials([change])[user].result()
+
+    def allow(self, user, operation, kind, name, pattern="LITERAL"):
+        """Returns once the broker applies the ACL, and so whatever was changed before it."""
+        acl = (kind, name, pattern, f"User:{user}", "*", operation, "ALLOW")
+        [created] = self.admin.create_acls([AclBinding(*acl)]).values()
+        created.result()
+        eventually(lambda: self.admin.describe_acls(AclBindingFilter(*acl)).result(), "the ACL applies")
 
     def in_sync(self):
         """Whether every copy of every partition is up to date, so that a broker may go."""

@@ -111,7 +111,8 @@ spec:
                       maximum: 9999
                       minimum: 0
                       maxLength: 4096
-                      pattern: ^\s*[0-9]{1,4}(\s*-\s*[0-9]{1,4})?(\s*,\s*[0-9]{1,4}(\s*-\s*[0-9]{1,4})?)*\s*$
+                      pattern: ^[ \t\r\n]*[0-9]{1,4}([ \t\r\n]*-[ \t\r\n]*[0-9]{1,4})?([ \t\r\n]*,[ \t\r\n]*[0-9]{1,4}([
+                        \t\r\n]*-[ \t\r\n]*[0-9]{1,4})?)*[ \t\r\n]*$
                       x-kubernetes-int-or-string: true
                       description: Partition numbers and ranges, such as `"0-3,7"`.
                   required:
@@ -419,6 +420,193 @@ spec:
               suspend:
                 type: boolean
                 description: 'Stop the pods. Status says when the broker will expire the offsets. Default: false.'
+              tls:
+                description: 'Encrypts the connections, and checks the brokers'' certificates and names. `{}` trusts
+                  the system''s roots. Default: on with `sasl` or an `SSL://` prefix, and otherwise off.'
+                properties:
+                  enabled:
+                    type: boolean
+                    description: '`false` lets SASL go in the clear. Default: true.'
+                  caFrom:
+                    description: 'The authorities that sign the brokers'' certificates, as PEM. Default: the system''s
+                      roots.'
+                    properties:
+                      name:
+                        description: The Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                    required: &id001
+                    - name
+                    - key
+                    type: object
+                  certificateFrom:
+                    description: 'For mutual TLS: the client''s certificate, and any chain after it, as PEM.'
+                    properties:
+                      name:
+                        description: The Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                    required: *id001
+                    type: object
+                  keyFrom:
+                    description: 'For mutual TLS: the client''s private key, as PEM with no passphrase.'
+                    properties:
+                      name:
+                        description: The Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                    required: *id001
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: certificateFrom and keyFrom go together
+                  rule: has(self.certificateFrom) == has(self.keyFrom)
+                - message: 'enabled: false uses no certificates; remove it, or the other fields'
+                  rule: '!has(self.enabled) || self.enabled || !(has(self.caFrom) || has(self.keyFrom))'
+              sasl:
+                description: 'How to log in to the brokers. Default: no login.'
+                properties:
+                  mechanism:
+                    description: '`OAUTHBEARER` takes `oauth`. The others take a user name and `passwordFrom`.'
+                    enum:
+                    - PLAIN
+                    - SCRAM-SHA-256
+                    - SCRAM-SHA-512
+                    - OAUTHBEARER
+                    type: string
+                  username:
+                    maxLength: 1024
+                    pattern: ^[^\x00-\x1f]+$
+                    type: string
+                    description: The user's name.
+                  usernameFrom:
+                    description: The user's name, if a Secret holds it.
+                    properties:
+                      name:
+                        description: The Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                    required: *id001
+                    type: object
+                  passwordFrom:
+                    description: The password.
+                    properties:
+                      name:
+                        description: The Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                    required: *id001
+                    type: object
+                  oauth:
+                    description: 'For `OAUTHBEARER`: gets tokens from an OIDC server, with the client credentials
+                      grant.'
+                    properties:
+                      tokenUrl:
+                        description: The token endpoint. The chart's `tenancy.oauthTokenUrls` must list it.
+                        maxLength: 2048
+                        pattern: ^https?://([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?(/[A-Za-z0-9._~/%?=&:+-]*)?$
+                        type: string
+                      clientId:
+                        description: The client's id.
+                        maxLength: 1024
+                        pattern: ^[^\x00-\x1f]+$
+                        type: string
+                      clientSecretFrom:
+                        description: The client's secret.
+                        properties:
+                          name:
+                            description: The Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in it.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required: *id001
+                        type: object
+                      scope:
+                        maxLength: 1024
+                        pattern: ^[A-Za-z0-9 ._~:/@!*,=?#|-]+$
+                        type: string
+                        description: The scopes to ask for, with spaces between.
+                      extensions:
+                        maxProperties: 16
+                        type: object
+                        description: Sent to the broker with the token, such as Confluent Cloud's `logicalCluster`
+                          and `identityPoolId`.
+                        additionalProperties:
+                          maxLength: 256
+                          pattern: ^[A-Za-z0-9._~:/@=+-]+$
+                          type: string
+                      caFrom:
+                        description: 'The authorities that sign the token server''s certificate, as PEM. Default:
+                          the system''s roots.'
+                        properties:
+                          name:
+                            description: The Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in it.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required: *id001
+                        type: object
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecretFrom
+                    type: object
+                    x-kubernetes-validations:
+                    - message: the names of extensions take letters only, and auth is reserved
+                      rule: '!has(self.extensions) || self.extensions.all(key, key != ''auth'' && key.matches(''^[A-Za-z]+$''))'
+                    - message: caFrom needs an https tokenUrl
+                      rule: '!has(self.caFrom) || self.tokenUrl.startsWith(''https:'')'
+                required:
+                - mechanism
+                type: object
+                x-kubernetes-validations:
+                - message: 'mechanism: OAUTHBEARER and oauth go together'
+                  rule: has(self.oauth) == (self.mechanism == 'OAUTHBEARER')
+                - message: PLAIN and SCRAM need passwordFrom, and exactly one of username and usernameFrom
+                  rule: self.mechanism == 'OAUTHBEARER' || (has(self.passwordFrom) && has(self.username) != has(self.usernameFrom))
+                - message: OAUTHBEARER logs in with oauth; remove username, usernameFrom and passwordFrom
+                  rule: '!(self.mechanism == ''OAUTHBEARER'') || !(has(self.passwordFrom) || has(self.username)
+                    || has(self.usernameFrom))'
               config:
                 maxProperties: 64
                 type: object
@@ -429,7 +617,7 @@ spec:
                   x-kubernetes-int-or-string: true
               image:
                 maxLength: 1024
-                pattern: ^\S+$
+                pattern: ^[!-~]+$
                 type: string
                 description: 'The image with the handler. For `handler.python` it also holds the kafkalistener package.
                   Default: the stock image.'
@@ -443,7 +631,17 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: bootstrapServers must be host:port pairs with commas between, such as kafka-0:9092,kafka-1:9092
-              rule: self.bootstrapServers.matches(r'^\s*((?i:PLAINTEXT)://)?([A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(\s*,\s*((?i:PLAINTEXT)://)?([A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?)*[\s,]*$')
+              rule: self.bootstrapServers.matches(r'^\s*((?i:(SASL_)?(PLAINTEXT|SSL))://)?([A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(\s*,\s*((?i:(SASL_)?(PLAINTEXT|SSL))://)?([A-Za-z0-9_][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?)*[\s,]*$')
+            - message: a SASL_ prefix in bootstrapServers needs sasl, to say how to log in
+              rule: has(self.sasl) || !self.bootstrapServers.matches('(?i)SASL_(PLAINTEXT|SSL)://')
+            - message: 'an SSL:// prefix in bootstrapServers contradicts PLAINTEXT:// and tls.enabled: false; keep
+                one'
+              rule: '!self.bootstrapServers.matches(''(?i)SSL://'') || !(((has(self.tls) && has(self.tls.enabled))
+                && !self.tls.enabled) || self.bootstrapServers.matches(''(?i)PLAINTEXT://''))'
+            - message: 'bootstrapServers says PLAINTEXT://, but tls and sasl turn TLS on; remove the prefix, or
+                set tls: {enabled: false}'
+              rule: '!self.bootstrapServers.matches(''(?i)PLAINTEXT://'') || ((has(self.tls) && has(self.tls.enabled))
+                && !self.tls.enabled) || !(has(self.tls) || has(self.sasl))'
             - message: set exactly one of topic, topics, topicPattern and topicPartitions
               rule: '[has(self.topic), has(self.topics), has(self.topicPattern), has(self.topicPartitions)].exists_one(written,
                 written)'
@@ -626,8 +824,12 @@ spec:
             - message: 'config cannot set acks, request.required.acks, enable.idempotence, delivery.report.only.error:
                 outputs and dead letters must be confirmed, in order, before their input is committed'
               rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(acks$|request[.]required[.]acks$|enable[.]idempotence$|delivery[.]report[.]only[.]error$)''))'
-            - message: 'config cannot set security.protocol, ssl.*, sasl.*: only plain connections are supported'
-              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(security[.]protocol$|ssl[.]|sasl[.])''))'
+            - message: 'config cannot set security.protocol, ssl.*, sasl.*, https.*, enable.ssl.*, enable.sasl.*:
+                use tls and sasl, which keep credentials in Secrets'
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''^(topic[.])?(security[.]protocol$|ssl[.]|sasl[.]|https[.]|enable[.]ssl[.]|enable[.]sasl[.])''))'
+            - message: config is copied into the Deployment, so it cannot hold a password, secret or token; use
+                sasl, or a secretKeyRef in template
+              rule: '!has(self.config) || self.config.all(key, !key.matches(''(?i)(password|passphrase|secret|token|user.info|jaas.config|(api|access|secret).key)$''))'
             - message: 'under groupProtocol: consumer the broker sets session.timeout.ms and heartbeat.interval.ms;
                 remove them from config'
               rule: '!has(self.config) || !(has(self.groupProtocol) && self.groupProtocol in [''consumer'']) ||

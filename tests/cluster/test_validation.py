@@ -1,20 +1,34 @@
 """The API server and `kafkalistener validate` give the same verdicts."""
 
 import json
+import os
 import re
 import subprocess
 
 import pytest
 
+from tests.cluster import corpus
 from tests.cluster.user import Listener, manifest
 
+LEAST = {"bootstrapServers": "kafka:9092", "topic": "orders"}
 PYTHON = {"python": "billing.orders:handle"}
 HTTP = {"handler": {"http": {"port": 8080}}, "image": "app:1"}
 EXTERNAL = {"handler": {"external": {}}, "image": "app:1", "groupId": "g"}
 REFERENCE = {"workloadRef": {"name": "app"}, "groupId": "g"}
 GROWS = {"handler": PYTHON, "scaling": {"maxPartitions": 24}}
 OBSERVES = {"scaling": {"mode": "Observe"}}
+SECRET = {"name": "login", "key": "a.b"}
+SCRAM = {"mechanism": "SCRAM-SHA-512", "username": "me", "passwordFrom": SECRET}
+OAUTH = {"tokenUrl": "https://login.example.com/token", "clientId": "me", "clientSecretFrom": SECRET}
+BEARER = {"mechanism": "OAUTHBEARER", "oauth": OAUTH}
 GOOD = [
+    {"bootstrapServers": "SSL://a:1, ssl://b:1"},
+    {"bootstrapServers": "SASL_SSL://a:1", "sasl": SCRAM, "tls": {}},
+    {"bootstrapServers": "SASL_PLAINTEXT://a:1", "sasl": SCRAM, "tls": {"enabled": False}},
+    {"tls": {"caFrom": SECRET, "certificateFrom": SECRET, "keyFrom": SECRET}},
+    REFERENCE | {"sasl": {"mechanism": "PLAIN", "usernameFrom": SECRET, "passwordFrom": SECRET}},
+    {"sasl": BEARER | {"oauth": OAUTH | {"scope": "a b", "extensions": {"logicalCluster": "lkc-1"}}}},
+    {"handler": PYTHON, "alerts": {"maxDelay": "5m", "labels": {"team": "billing"}}},
     GROWS | {"concurrency": 0, "autoOffsetReset": "latest"},
     OBSERVES,
     EXTERNAL | {"consumersPerPod": 4, "ackMode": "MANUAL", "config": {"fetch.min.bytes": 1}},
@@ -39,6 +53,30 @@ GOOD = [
 ]
 # Each with words that both must say.
 BAD = [
+    ({"bootstrapServers": "SASL_SSL://a:1"}, "needs sasl"),
+    ({"bootstrapServers": "SSL://a:1,PLAINTEXT://b:1"}, "contradicts"),
+    ({"bootstrapServers": "SSL://a:1", "tls": {"enabled": False}}, "contradicts"),
+    ({"bootstrapServers": "SASL_PLAINTEXT://a:1", "sasl": SCRAM}, "enabled: false"),
+    ({"bootstrapServers": "me:password@a:1"}, "host:port"),
+    ({"tls": {"certificateFrom": SECRET}}, "go together"),
+    ({"tls": {"enabled": False, "caFrom": SECRET}}, "uses no certificates"),
+    ({"tls": {"caFrom": SECRET | {"namespace": "kafka"}}}, "namespace"),
+    ({"tls": {"caFrom": SECRET | {"name": "../kafka/secrets/admin"}}}, "caFrom.name"),
+    ({"sasl": SCRAM | {"password": "hunter2"}}, "sasl.password"),
+    ({"sasl": SCRAM | {"usernameFrom": SECRET}}, "exactly one of username"),
+    ({"sasl": SCRAM | {"mechanism": "GSSAPI"}}, "sasl.mechanism"),
+    ({"sasl": SCRAM | {"oauth": OAUTH}}, "go together"),
+    ({"sasl": SCRAM | BEARER}, "logs in with oauth"),
+    ({"sasl": BEARER | {"oauth": OAUTH | {"tokenUrl": "file:///token"}}}, "tokenUrl"),
+    ({"sasl": BEARER | {"oauth": OAUTH | {"scope": "a&client_id=b"}}}, "scope"),
+    ({"sasl": BEARER | {"oauth": OAUTH | {"extensions": {"a": "1,b=2"}}}}, "extensions"),
+    ({"sasl": BEARER | {"oauth": OAUTH | {"extensions": {"auth": "1"}}}}, "reserved"),
+    ({"config": {"sasl.password": "hunter2"}}, "use tls and sasl"),
+    ({"config": {"enable.ssl.certificate.verification": "false"}}, "use tls and sasl"),
+    (EXTERNAL | {"config": {"basic.auth.user.info": "me:hunter2"}}, "cannot hold a password"),
+    ({"topic": None, "topics": [f"t{number}" for number in range(1001)]}, "1000"),
+    ({"topic": None, "topicPattern": "a" * 1025}, "1024"),
+    ({"partitions": 10_001}, "10000"),
     ({"bootstrapServers": None}, "bootstrapServers"),
     ({"bootstrapServers": "a:99999"}, "host:port"),
     ({"topic": None}, "exactly one of topic"),
@@ -110,7 +148,7 @@ def verdicts(tmp_path, cases):
     files = []
     for number, fields in enumerate(cases):
         files.append(tmp_path / f"case-{number:02}.json")
-        spec = {"bootstrapServers": "kafka:9092", "topic": "orders"} | fields
+        spec = LEAST | fields
         written = {name: value for name, value in spec.items() if value is not None}
         files[-1].write_text(json.dumps(manifest(files[-1].stem, written)))
     for command in (
@@ -132,6 +170,29 @@ def test_both_refuse_bad_manifests_and_say_what_to_change(tmp_path):
         assert code == 1
         unmet = [(case, said) for case, said in zip(BAD, complaints, strict=True) if case[1] not in said]
         assert unmet == [], tool
+        assert "hunter2" not in "".join(complaints), tool
+
+
+def test_both_agree_on_a_generated_corpus(tmp_path):
+    count = int(os.environ.get("CORPUS_SIZE", 400))
+    texts = corpus.manifests([LEAST | fields for fields in GOOD], count)
+    for name, text in texts.items():
+        (tmp_path / f"{name}.yaml").write_text(text)
+    server, offline = (
+        subprocess.run(command, capture_output=True, text=True)
+        for command in (
+            ["kubectl", "create", "--dry-run=server", f"--filename={tmp_path}"],
+            ["kafkalistener", "validate", *tmp_path.iterdir()],
+        )
+    )
+    accepted, valid = (set(re.findall(r"case-\d+", done.stdout)) for done in (server, offline))
+    print(f"The API server accepts {len(accepted)} of {count}")
+    for name in sorted(accepted ^ valid):
+        said = re.search(rf"{name}\.yaml.*(\n .*)*", server.stderr + offline.stderr)
+        print(texts[name][:1500], said and said[0][:600], sep="\n", end="\n\n")
+    assert "Traceback" not in offline.stderr
+    assert accepted == valid
+    assert count / 5 < len(accepted) < count * 4 / 5, "the corpus leans to one side"
 
 
 def test_the_group_cannot_change_and_a_new_listener_is_not_yet_observed(namespace):

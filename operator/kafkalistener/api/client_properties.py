@@ -28,8 +28,16 @@ _REFUSED = {
         "enable.idempotence",
         "delivery.report.only.error",
     ): "outputs and dead letters must be confirmed, in order, before their input is committed",
-    ("security.protocol", "ssl.", "sasl."): "only plain connections are supported",
+    (
+        "security.protocol",
+        "ssl.",
+        "sasl.",
+        "https.",
+        "enable.ssl.",
+        "enable.sasl.",
+    ): "use tls and sasl, which keep credentials in Secrets",
 }
+_SECRET = "password|passphrase|secret|token|user.info|jaas.config|(api|access|secret).key"
 
 
 def _rule(names: tuple[str, ...], advice: str) -> Rule:
@@ -42,4 +50,11 @@ def _rule(names: tuple[str, ...], advice: str) -> Rule:
     )
 
 
-CONFIG_RULES = tuple(_rule(names, advice) for names, advice in _REFUSED.items())
+CONFIG_RULES = (
+    *(_rule(names, advice) for names, advice in _REFUSED.items()),
+    Rule(
+        f"!has(self.config) || self.config.all(key, !key.matches('(?i)({_SECRET})$'))",
+        "config is copied into the Deployment, so it cannot hold a password, secret or token;"
+        " use sasl, or a secretKeyRef in template",
+    ),
+)

@@ -5,8 +5,7 @@ from typing import Annotated
 from pydantic import Field, StrictInt, StrictStr
 
 from kafkalistener.api.values import DURATION_PATTERN
-
-MAX_PARTITIONS = 10_000
+from kafkalistener.snapshots.subscription import MAX_PARTITIONS
 
 Duration = Annotated[StrictStr, Field(pattern=DURATION_PATTERN, max_length=32)]
 TopicName = Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=249)]

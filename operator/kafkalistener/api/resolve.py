@@ -6,7 +6,9 @@ from typing import Any
 
 from kafkalistener.api import values
 from kafkalistener.api.kinds import ListenerKind
+from kafkalistener.api.security import SecretKey
 from kafkalistener.api.spec import Http, OnError, Scaling, Spec
+from kafkalistener.snapshots.connection import Credential, OAuth, Security
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings, ErrorPolicy, HttpTarget
 from kafkalistener.snapshots.subscription import PartitionId, Subscription
 
@@ -66,10 +68,41 @@ class Listener:
         listed = {
             PartitionId(entry.topic, number)
             for entry in spec.topic_partitions or ()
-            for number in values.partition_numbers(entry.partitions)
+            for numbers in values.partition_ranges(entry.partitions)
+            for number in numbers
         }
         topics = {spec.topic} if spec.topic else set(spec.topics or (each.topic for each in listed))
         return Subscription(topics=tuple(sorted(topics)), partitions=tuple(sorted(listed)))
+
+    @property
+    def secret_keys(self) -> dict[Credential, SecretKey]:
+        tls, sasl = self.spec.tls, self.spec.sasl
+        oauth = sasl.oauth if sasl else None
+        keys: dict[Credential, Any] = {
+            Credential.CA: tls and tls.ca_from,
+            Credential.CERTIFICATE: tls and tls.certificate_from,
+            Credential.KEY: tls and tls.key_from,
+            Credential.USERNAME: sasl and sasl.username_from,
+            Credential.PASSWORD: sasl and sasl.password_from,
+            Credential.CLIENT_SECRET: oauth and oauth.client_secret_from,
+            Credential.OAUTH_CA: oauth and oauth.ca_from,
+        }
+        return {credential: key for credential, key in keys.items() if key}
+
+    @property
+    def _security(self) -> Security | None:
+        tls, sasl = self.spec.tls, self.spec.sasl
+        if not (tls or sasl or "SSL" in values.protocols(self.spec.bootstrap_servers)):
+            return None
+        oauth = sasl.oauth if sasl else None
+        extensions = tuple(sorted(oauth.extensions.items())) if oauth and oauth.extensions else ()
+        return Security(
+            tls=not tls or tls.enabled is not False,
+            mechanism=sasl.mechanism if sasl else None,
+            username=sasl.username if sasl else None,
+            oauth=OAuth(oauth.token_url, oauth.client_id, oauth.scope, extensions) if oauth else None,
+            needs=tuple(self.secret_keys),
+        )
 
     @cached_property
     def settings(self) -> ConsumerSettings:
@@ -96,6 +129,7 @@ class Listener:
                 output_topic=spec.output_topic,
                 id_header=spec.id_header,
                 on_error=spec.on_error and _error_policy(spec.on_error),
+                security=self._security,
                 config={name: str(value) for name, value in sorted((spec.config or {}).items())},
             ),
         )

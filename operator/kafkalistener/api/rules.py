@@ -37,6 +37,11 @@ def _not_read(topic: str, guard: str) -> Rule:
     )
 
 
+def _prefixed(pattern: str) -> str:
+    return f"self.bootstrapServers.matches('(?i){pattern}')"
+
+
+_TLS_OFF = f"({written('tls.enabled')} && !self.tls.enabled)"
 _KIP_848 = _is("groupProtocol", "consumer")
 _EXACTLY_ONCE = _is("delivery", "ExactlyOnce")
 _PARALLEL = _is("ordering", "Key", "Unordered")
@@ -49,6 +54,19 @@ SPEC_RULES = (
     Rule(
         f"self.bootstrapServers.matches(r'{BROKERS_PATTERN}')",
         "bootstrapServers must be host:port pairs with commas between, such as kafka-0:9092,kafka-1:9092",
+    ),
+    Rule(
+        f"has(self.sasl) || !{_prefixed('SASL_(PLAINTEXT|SSL)://')}",
+        "a SASL_ prefix in bootstrapServers needs sasl, to say how to log in",
+    ),
+    Rule(
+        f"!{_prefixed('SSL://')} || !({_TLS_OFF} || {_prefixed('PLAINTEXT://')})",
+        "an SSL:// prefix in bootstrapServers contradicts PLAINTEXT:// and tls.enabled: false; keep one",
+    ),
+    Rule(
+        f"!{_prefixed('PLAINTEXT://')} || {_TLS_OFF} || !(has(self.tls) || has(self.sasl))",
+        "bootstrapServers says PLAINTEXT://, but tls and sasl turn TLS on;"
+        " remove the prefix, or set tls: {enabled: false}",
     ),
     Rule(
         "[has(self.topic), has(self.topics), has(self.topicPattern), has(self.topicPartitions)]"

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field, StrictInt, StrictStr
 
 from kafkalistener.api.alerts import Alerts
-from kafkalistener.api.fields import MAX_PARTITIONS, Count, Duration, Flag, ObjectName, TopicName
+from kafkalistener.api.fields import Count, Duration, Flag, ObjectName, TopicName
 from kafkalistener.api.model import Model, Rule
 from kafkalistener.api.rules import SPEC_RULES, above_zero, spellings
+from kafkalistener.api.security import Sasl, Tls
 from kafkalistener.api.values import PARTITIONS_PATTERN
 from kafkalistener.snapshots.settings import METRICS_PORT, AckMode
+from kafkalistener.snapshots.subscription import MAX_PARTITIONS
 
 if TYPE_CHECKING:
     AckModeSpelling = str
@@ -213,13 +215,18 @@ class Spec(Model):
     """How the shipped Prometheus rules treat this listener."""
     suspend: Flag | None = None
     """Stop the pods. Status says when the broker will expire the offsets. Default: false."""
+    tls: Tls | None = None
+    """Encrypts the connections, and checks the brokers' certificates and names. `{}` trusts the system's
+    roots. Default: on with `sasl` or an `SSL://` prefix, and otherwise off."""
+    sasl: Sasl | None = None
+    """How to log in to the brokers. Default: no login."""
     config: (
         Annotated[dict[str, StrictInt | Annotated[StrictStr, Field(max_length=4096)]], Field(max_length=64)]
         | None
     ) = None
     """Further client properties, for the pods only. Quote `"true"` and `"false"`. Those that another
     field owns, or that would break a promise, are refused."""
-    image: Annotated[StrictStr, Field(pattern=r"^\S+$", max_length=1024)] | None = None
+    image: Annotated[StrictStr, Field(pattern=r"^[!-~]+$", max_length=1024)] | None = None
     """The image with the handler. For `handler.python` it also holds the kafkalistener package. Default:
     the stock image."""
     template: dict[str, Any] | None = None

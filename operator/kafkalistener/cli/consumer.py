@@ -5,11 +5,14 @@ import os
 import socket
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 import typer
 
 from kafkalistener import logs
+from kafkalistener.snapshots import mounts
+from kafkalistener.snapshots.connection import Credential
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.settings import (
     METRICS_PORT,
@@ -22,22 +25,30 @@ _TERMINATION_LOG = Path("/dev/termination-log")
 log = logging.getLogger("kafkalistener")
 
 
+def report_to_kubelet(fault: Fault) -> None:
+    log.error("%s", fault)
+    if _TERMINATION_LOG.exists():
+        _TERMINATION_LOG.write_text(str(fault))
+
+
+def _file_for(credential: Credential) -> Any:
+    return typer.Option(help=f"Holds the value of {credential}.", rich_help_panel="In place of Secrets")
+
+
 def consume(port: Annotated[int, typer.Option()] = METRICS_PORT) -> None:
     """What a listener's pods run."""
     from kafkalistener.consumer import process
-
-    def report(fault: Fault) -> None:
-        log.error("%s", fault)
-        if _TERMINATION_LOG.exists():
-            _TERMINATION_LOG.write_text(str(fault))
+    from kafkalistener.kafka.credentials import read_mounted
 
     logs.configure(as_json=True)
     try:
         settings = ConsumerSettings.decode(os.environ[SETTINGS_VARIABLE])
+        credentials = read_mounted(mounts.SECRETS, settings.security.needs)
     except FaultError as error:
-        report(error.fault)
+        report_to_kubelet(error.fault)
         raise typer.Exit(1) from None
-    process.consume(settings, os.environ[POD_NAME_VARIABLE], port=port, report=report)
+    settings = msgspec.structs.replace(settings, credentials=credentials)
+    process.consume(settings, os.environ[POD_NAME_VARIABLE], port=port, report=report_to_kubelet)
 
 
 def run(
@@ -46,8 +57,20 @@ def run(
     join: Annotated[
         bool, typer.Option("--join", help="Join the real group and produce the outputs.")
     ] = False,
-    bootstrap_servers: Annotated[str | None, typer.Option(help="Use these brokers instead.")] = None,
+    bootstrap_servers: Annotated[
+        str | None,
+        typer.Option(
+            help="Use these brokers instead. A prefix, such as PLAINTEXT://, overrides tls and sasl."
+        ),
+    ] = None,
     port: Annotated[int | None, typer.Option(help="Serve metrics and probes on this port.")] = None,
+    ca_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.CA)] = None,
+    certificate_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.CERTIFICATE)] = None,
+    key_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.KEY)] = None,
+    username_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.USERNAME)] = None,
+    password_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.PASSWORD)] = None,
+    client_secret_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.CLIENT_SECRET)] = None,
+    oauth_ca_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.OAUTH_CA)] = None,
 ) -> None:
     """Run a manifest's consumer here, as a preview: with its own group, and outputs printed."""
     from kafkalistener.api.manifests import InvalidManifest
@@ -55,10 +78,20 @@ def run(
     from kafkalistener.consumer import process
 
     logs.configure(as_json=False)
+    files = (
+        ca_file,
+        certificate_file,
+        key_file,
+        username_file,
+        password_file,
+        client_secret_file,
+        oauth_ca_file,
+    )
+    given = {credential: each.read() for credential, each in zip(Credential, files, strict=True) if each}
     try:
         content = file.read()
         listener = local.choose(content, name, bootstrap_servers)
-        settings = local.settings(listener, join=join)
+        settings = local.settings(listener, local.credentials(content, listener, given), join=join)
         local.prepare_offsets(listener, settings)
     except (InvalidManifest, FaultError) as error:
         typer.echo(f"{file.name}: {error}", err=True)

@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 def listeners_in(file: typer.FileBinaryRead) -> "list[Listener]":
     """Empty, after saying why, if the file is not valid."""
     from kafkalistener.api import manifests
+    from kafkalistener.api.documents import LARGEST_FILE
 
     try:
-        return manifests.listeners(file.read())
+        return manifests.listeners(file.read(LARGEST_FILE + 1))
     except manifests.InvalidManifest as error:
         typer.echo(f"{file.name}: {error}", err=True)
         return []

@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kafkalistener.api.resolve import Listener
+from kafkalistener.snapshots.connection import PLAIN_TEXT, Credential, Security
+from kafkalistener.snapshots.mounts import CLEANED, SPRING_FILE
 from kafkalistener.snapshots.settings import AckMode
+
+_FILES = {
+    Credential.CA: "KAFKA_TLS_CA_FILE",
+    Credential.CERTIFICATE: "KAFKA_TLS_CERTIFICATE_FILE",
+    Credential.KEY: "KAFKA_TLS_KEY_FILE",
+    Credential.USERNAME: "KAFKA_SASL_USERNAME_FILE",
+    Credential.PASSWORD: "KAFKA_SASL_PASSWORD_FILE",
+    Credential.CLIENT_SECRET: "KAFKA_OAUTH_CLIENT_SECRET_FILE",
+    Credential.OAUTH_CA: "KAFKA_OAUTH_CA_FILE",
+}
 
 
 class _Variable(NamedTuple):
@@ -13,7 +25,7 @@ class _Variable(NamedTuple):
 
 
 def external_variables(listener: Listener) -> dict[str, str]:
-    variables = (*_neutral(listener), *_spring(listener))
+    variables = (*_neutral(listener), *_spring(listener), *_security(listener.settings.security))
     return {name: str(value) for name, value in variables if value is not None}
 
 
@@ -53,6 +65,28 @@ def _spring(listener: Listener) -> Iterator[_Variable]:
         yield _Variable(f"{container}ACK_COUNT", spec.ack_count)
         yield _Variable(f"{container}ACK_TIME", _ack_milliseconds(listener))
     yield from _properties(f"{consumer}PROPERTIES_", listener)
+
+
+def _security(security: Security) -> Iterator[_Variable]:
+    if security == PLAIN_TEXT:
+        return
+    yield _Variable("KAFKA_SECURITY_PROTOCOL", security.protocol)
+    yield _Variable("KAFKA_SASL_MECHANISM", security.mechanism)
+    yield _Variable("KAFKA_SASL_USERNAME", security.username)
+    for credential in security.needs:
+        yield _Variable(_FILES[credential], f"{CLEANED}/{credential.file_name}")
+    yield _Variable("SPRING_KAFKA_SECURITY_PROTOCOL", security.protocol)
+    if security.needs:
+        # Not SPRING_CONFIG_IMPORT, which many apps set to reach a config server.
+        yield _Variable("SPRING_CONFIG_ADDITIONAL_LOCATION", f"file:{CLEANED}/{SPRING_FILE}")
+    if oauth := security.oauth:
+        yield _Variable("KAFKA_OAUTH_TOKEN_URL", oauth.token_url)
+        yield _Variable("KAFKA_OAUTH_CLIENT_ID", oauth.client_id)
+        yield _Variable("KAFKA_OAUTH_SCOPE", oauth.scope)
+        yield _Variable("KAFKA_OAUTH_EXTENSIONS", oauth.listed_extensions)
+        # Java clients from 4.0 call no token URL that this does not list.
+        allowed = f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={oauth.token_url}"
+        yield _Variable("JDK_JAVA_OPTIONS", allowed)
 
 
 def _ack_milliseconds(listener: Listener) -> int | None:

@@ -12,6 +12,7 @@ from kafkalistener.controller import names
 from kafkalistener.controller.environment import external_variables
 from kafkalistener.controller.kube import Body
 from kafkalistener.controller.merge import entries, invalid, merge
+from kafkalistener.snapshots import mounts
 from kafkalistener.snapshots.settings import METRICS_PORT, POD_NAME_VARIABLE, SETTINGS_VARIABLE
 
 APP = "app"
@@ -19,13 +20,20 @@ CONSUMER = "consumer"
 _USER = 10001
 _HANDLER_DIRECTORY = "/handler"
 _HANDLER_ANNOTATION = f"{GROUP}/handler"
+_SECRETS_ANNOTATION = f"{GROUP}/secrets"
+_SECRETS_VOLUME = "kafka-secrets"
+_CLEANED_VOLUME = "kafka-credentials"
 _REQUESTS = {"cpu": "50m", "memory": "128Mi"}
 
 
-def pod_template(listener: Listener, stock_image: str, handler_digest: str | None) -> Body:
+def pod_template(
+    listener: Listener, stock_image: str, handler_digest: str | None, secrets_digest: str | None = None
+) -> Body:
     """Raises FaultError if the listener's `template` cannot be merged."""
     theirs = listener.spec.template or {}
     ours = _ours(listener, stock_image, handler_digest, _grace_seconds(listener, theirs))
+    if listener.secret_keys:
+        _mount_secrets(ours, listener, secrets_digest)
     template = merge(ours, theirs)
     _check_protected(ours, template)
     pod = template["spec"]
@@ -33,6 +41,8 @@ def pod_template(listener: Listener, stock_image: str, handler_digest: str | Non
         _fit_requests(container)
     if listener.settings.http:
         _make_app_a_sidecar(pod)
+    if listener.secret_keys and listener.kind.own_consumer:
+        _add_cleaner(pod, listener, stock_image)
     return template
 
 
@@ -52,7 +62,7 @@ def _ours(listener: Listener, stock_image: str, handler_digest: str | None, grac
         app["env"] = [_variable(name, value) for name, value in external_variables(listener).items()]
     else:
         consumer |= _consumer(listener, grace_seconds)
-    annotations = {"kubectl.kubernetes.io/default-container": APP}
+    annotations = {"kubectl.kubernetes.io/default-container": APP, names.LISTENER_LABEL: listener.name}
     volumes: list[Body] = [{"name": "tmp", "emptyDir": {}}]
     if spec.handler and spec.handler.config_map:
         annotations[_HANDLER_ANNOTATION] = handler_digest or ""
@@ -76,6 +86,42 @@ def _ours(listener: Listener, stock_image: str, handler_digest: str | None, grac
             "volumes": volumes,
         },
     }
+
+
+def _mount_secrets(template: Body, listener: Listener, secrets_digest: str | None) -> None:
+    """Only the named keys, and only for the container that talks to Kafka."""
+    template["metadata"]["annotations"][_SECRETS_ANNOTATION] = secrets_digest or ""
+    pod = template["spec"]
+    sources = [
+        {"secret": {"name": key.name, "items": [{"key": key.key, "path": credential.file_name}]}}
+        for credential, key in listener.secret_keys.items()
+    ]
+    pod["volumes"].append({"name": _SECRETS_VOLUME, "projected": {"sources": sources}})
+    mount = {"name": _SECRETS_VOLUME, "mountPath": mounts.SECRETS}
+    if listener.kind.own_consumer:
+        pod["volumes"].append({"name": _CLEANED_VOLUME, "emptyDir": {"medium": "Memory"}})
+        mount = {"name": _CLEANED_VOLUME, "mountPath": mounts.CLEANED}
+    pod["containers"][0]["volumeMounts"].append(mount | {"readOnly": True})
+
+
+def _add_cleaner(pod: Body, listener: Listener, stock_image: str) -> None:
+    cleaner = _container("credentials", stock_image) | {
+        "command": ["python", "-m", "kafkalistener.cli.external"],
+        "env": [
+            _variable(mounts.SECURITY_VARIABLE, msgspec.json.encode(listener.settings.security).decode())
+        ],
+        # The app's, so that the pod asks for no more than before and meets the same quotas.
+        "resources": pod["containers"][0]["resources"],
+        "volumeMounts": [
+            {"name": _SECRETS_VOLUME, "mountPath": mounts.SECRETS, "readOnly": True},
+            {"name": _CLEANED_VOLUME, "mountPath": mounts.CLEANED},
+        ],
+    }
+    pod["initContainers"] = [cleaner, *_init_containers(pod)]
+
+
+def _init_containers(pod: Body) -> list[Body]:
+    return entries(pod.get("initContainers", []), "template.spec.initContainers")
 
 
 def _container(name: str, image: str) -> Body:
@@ -124,7 +170,7 @@ def _probe(path: str, *, period: int, failures: int) -> Body:
 def _make_app_a_sidecar(pod: Body) -> None:
     """A native sidecar starts before the consumer and stops after it, so it outlives the last call."""
     app = pod["containers"].pop(1) | {"restartPolicy": "Always"}
-    pod["initContainers"] = [*entries(pod.get("initContainers", []), "template.spec.initContainers"), app]
+    pod["initContainers"] = [*_init_containers(pod), app]
 
 
 def _protected(template: Body, ours: Body) -> dict[str, Any]:
@@ -152,6 +198,16 @@ def _protected(template: Body, ours: Body) -> dict[str, Any]:
             find(spec["volumes"], "name", "handler"),
             find(consumer["volumeMounts"], "mountPath", _HANDLER_DIRECTORY),
         )
+    for volume in (each["name"] for each in ours["spec"]["volumes"]):
+        if volume in (_SECRETS_VOLUME, _CLEANED_VOLUME):
+            parts[f"the volume {volume}, which comes from tls and sasl"] = find(
+                spec["volumes"], "name", volume
+            )
+    for path in (each["mountPath"] for each in our_consumer["volumeMounts"]):
+        if path in (mounts.SECRETS, mounts.CLEANED):
+            parts[f"{path}, which comes from tls and sasl"] = find(
+                consumer["volumeMounts"], "mountPath", path
+            )
     return parts
 
 

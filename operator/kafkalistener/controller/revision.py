@@ -41,18 +41,21 @@ class Revision(msgspec.Struct, frozen=True):
         return template
 
 
-def inputs_digest(listener: Listener, handler_digest: str | None) -> str:
+def inputs_digest(listener: Listener, handler_digest: str | None, secrets_digest: str | None = None) -> str:
     written = listener.spec.written()
-    return digest([{field: written[field] for field in written.keys() - _NOT_FOR_THE_PODS}, handler_digest])
+    for_the_pods = {field: written[field] for field in written.keys() - _NOT_FOR_THE_PODS}
+    return digest([for_the_pods, handler_digest, secrets_digest])
 
 
-def build_revision(listener: Listener, stock_image: str, handler_digest: str | None) -> Revision:
-    template = pod_template(listener, stock_image, handler_digest)
+def build_revision(
+    listener: Listener, stock_image: str, handler_digest: str | None, secrets_digest: str | None = None
+) -> Revision:
+    template = pod_template(listener, stock_image, handler_digest, secrets_digest)
     settings = listener.settings
     sharing = [settings.group_protocol, settings.assignor, settings.subscription.partitions]
     return Revision(
         id=digest(template),
-        inputs=inputs_digest(listener, handler_digest),
+        inputs=inputs_digest(listener, handler_digest, secrets_digest),
         sharing=digest("unknown" if listener.kind.own_consumer else sharing),
         template=msgspec.Raw(msgspec.json.encode(template)),
     )

@@ -26,7 +26,7 @@ class Workload:
         self._deployment = Child(kube, DEPLOYMENT, owner, family)
         self._budget = Child(kube, BUDGET, owner, family)
         self._applied: Revision | None = None
-        self._built_from: tuple[Listener, str | None] | None = None
+        self._built_from: tuple[Listener, str | None, str | None] | None = None
         self.selector = f"{LISTENER_LABEL}={label_value(owner.name)}"
         self.replicas = 0
         self.revision: str | None = None
@@ -64,10 +64,10 @@ class Workload:
         self.revision, self.obstacle = revision, obstacle
 
     async def _apply_spec(self, listener: Listener, replicas: int) -> str:
-        sources = (listener, await self._files.digest(listener))
+        sources = (listener, await self._files.digest(listener), await self._access.fingerprint(listener))
         revision = self._applied
         if not revision or (sources != self._built_from and revision.inputs != inputs_digest(*sources)):
-            revision = build_revision(listener, self._stock_image, sources[1])
+            revision = build_revision(listener, self._stock_image, *sources[1:])
         await self._apply_revision(revision, replicas)
         self._built_from = sources
         return revision.id

@@ -10,6 +10,7 @@ from typing import Literal
 
 import msgspec
 
+from kafkalistener.snapshots.connection import NO_CREDENTIALS, PLAIN_TEXT, Credentials, Security
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.subscription import Subscription
 
@@ -79,6 +80,9 @@ class ConsumerSettings(_Settings, frozen=True, kw_only=True, tag_field="version"
     config: dict[str, str] = {}
     grace_seconds: float = 30.0
     """From SIGTERM to SIGKILL."""
+    security: Security = PLAIN_TEXT
+    credentials: Credentials = NO_CREDENTIALS
+    """Never handed over: the process that consumes reads them from files."""
 
     @property
     def reads_uncommitted(self) -> bool:
@@ -106,7 +110,7 @@ class ConsumerSettings(_Settings, frozen=True, kw_only=True, tag_field="version"
         return max(self.grace_seconds - 10, self.grace_seconds / 2)
 
     def encode(self) -> str:
-        return msgspec.json.encode(self).decode()
+        return msgspec.json.encode(msgspec.structs.replace(self, credentials=NO_CREDENTIALS)).decode()
 
     @classmethod
     def decode(cls, text: str) -> "ConsumerSettings":

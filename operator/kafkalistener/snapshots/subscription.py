@@ -6,6 +6,9 @@ from typing import NamedTuple
 import msgspec
 import re2
 
+MAX_PARTITIONS = 10_000
+"""Of one listener."""
+
 
 class PartitionId(NamedTuple):
     topic: str

@@ -11,6 +11,7 @@ from kafkalistener.controller.pod import pod_template
 from kafkalistener.snapshots.faults import FaultError
 
 DOCS = Path(__file__).parents[3] / "docs"
+KEY = {"name": "login", "key": "key"}
 LEAST = {"bootstrapServers": "a, b:1", "groupId": "g", "image": "app", "handler": {"external": {}}}
 
 
@@ -52,11 +53,30 @@ def test_a_template_cannot_contradict_the_spec():
         pod_template(listener(template={"spec": {"containers": [app]}}), "stock", None)
 
 
+def test_secrets_reach_it_through_an_init_container_that_runs_first_and_asks_for_no_more():
+    app = {"name": "app", "resources": {"limits": {"memory": "1Gi"}}}
+    template = {"spec": {"containers": [app], "initContainers": [{"name": "migrate", "image": "app"}]}}
+    sasl = {"mechanism": "PLAIN", "username": "$ConnectionString", "passwordFrom": KEY}
+    pod = pod_template(listener(sasl=sasl, template=template), "stock", None, "values")["spec"]
+    [app], [cleaner, theirs] = pod["containers"], pod["initContainers"]
+    assert (cleaner["image"], cleaner["resources"], theirs["name"]) == ("stock", app["resources"], "migrate")
+    assert {"name": "KAFKA_SASL_USERNAME", "value": "$$ConnectionString"} in app["env"]
+    assert [each["name"] for each in app["volumeMounts"]] == ["tmp", "kafka-credentials"]
+
+
 def test_the_docs_name_every_variable():
     everything = {"ackCount": 2, "ackTime": "1s", "maxBatchSize": 5, "consumersPerPod": 2}
+    oauth = {"tokenUrl": "https://a", "clientId": "me", "clientSecretFrom": KEY, "caFrom": KEY}
+    oauth |= {"scope": "a", "extensions": {"a": "b"}}
     names = {
         *external_variables(listener(ackMode="count-time", config={"fetch.min.bytes": 1}, **everything)),
         *added_by(ackMode="AUTO", ackTime="1s", topic=None, topicPattern="t.*"),
+        *added_by(sasl={"mechanism": "PLAIN", "username": "me", "passwordFrom": KEY}),
+        *added_by(sasl={"mechanism": "PLAIN", "usernameFrom": KEY, "passwordFrom": KEY}),
+        *added_by(
+            tls={"caFrom": KEY, "certificateFrom": KEY, "keyFrom": KEY},
+            sasl={"mechanism": "OAUTHBEARER", "oauth": oauth},
+        ),
     }
     page = (DOCS / "own-consumers.md").read_text()
     assert [name for name in names if f"`{name.removeprefix('SPRING_KAFKA_')}`" not in page] == []

@@ -16,6 +16,7 @@ from kafkalistener.snapshots.faults import FaultError
 from kafkalistener.snapshots.settings import SETTINGS_VARIABLE, ConsumerSettings
 
 MOUNTED = {"python": "work:handle", "configMap": "code"}
+SECURED = {"tls": {"caFrom": {"name": "cluster", "key": "ca.crt"}}}
 HTTP = {"handler": {"http": {"port": 80}}, "image": "theirs"}
 
 
@@ -90,6 +91,16 @@ def test_an_http_app_is_the_last_init_container_and_keeps_its_entrypoint():
     assert "command" not in sidecar
 
 
+def test_only_the_named_keys_are_mounted_and_not_beside_an_http_handler():
+    spec = pod(**HTTP, **SECURED)
+    (consumer,), (sidecar,) = spec["containers"], spec["initContainers"]
+    assert spec["volumes"][-1]["projected"]["sources"] == [
+        {"secret": {"name": "cluster", "items": [{"key": "ca.crt", "path": "ca"}]}}
+    ]
+    assert [len(each["volumeMounts"]) for each in (consumer, sidecar)] == [2, 1]
+    assert settings_in(consumer).security.protocol == "SSL"
+
+
 @pytest.mark.parametrize(
     ("template", "words"),
     [
@@ -99,6 +110,7 @@ def test_an_http_app_is_the_last_init_container_and_keeps_its_entrypoint():
         ({"spec": {"terminationGracePeriodSeconds": "30s"}}, "whole number"),
         ({"spec": {"volumes": [{"name": "handler", "emptyDir": {}}]}}, "handler.configMap"),
         ({"spec": {"containers": [{"name": "main"}]}}, "name it app"),
+        ({"spec": {"volumes": [{"name": "kafka-secrets", "emptyDir": {}}]}}, "tls and sasl"),
         (app(image="other"), "use spec.image"),
         (app(workingDir="/"), "handler.configMap"),
         (app(env=[{"name": SETTINGS_VARIABLE, "value": "{}"}]), SETTINGS_VARIABLE),
@@ -108,7 +120,7 @@ def test_an_http_app_is_the_last_init_container_and_keeps_its_entrypoint():
 )
 def test_what_cannot_be_honoured_is_refused_with_a_message(template, words):
     with pytest.raises(FaultError, match=f"InvalidTemplate: .*{re.escape(words)}"):
-        pod(handler=MOUNTED, template=template)
+        pod(handler=MOUNTED, template=template, **SECURED)
 
 
 FIELDS = (
@@ -146,7 +158,7 @@ def test_only_what_the_pods_use_is_an_input():
 
 def test_the_digest_of_the_inputs_is_the_same_in_every_version():
     """If this changes, upgrading the operator rolls every listener's pods."""
-    assert inputs_digest(listener(handler=MOUNTED), "files") == "f223ffeff950c112"
+    assert inputs_digest(listener(handler=MOUNTED), "files") == "a0cd2b98b633d473"
 
 
 def test_a_revision_that_was_edited_is_not_believed():

@@ -25,7 +25,7 @@ from kafkalistener.kafka.retention import Retention
 from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.group import GroupSnapshot, GroupState, Member, PartitionSnapshot
 from kafkalistener.snapshots.note import Note
-from kafkalistener.snapshots.subscription import PartitionId, Subscription
+from kafkalistener.snapshots.subscription import MAX_PARTITIONS, PartitionId, Subscription
 
 _PARTITIONS_PER_REQUEST = 240  # Larger requests cost librdkafka more CPU per partition.
 _STATES = {
@@ -195,6 +195,9 @@ def _layout(query: GroupQuery, topics: list[str], described: Mapping[str, Future
     }
     wanted = query.subscription.partitions or sorted(leaders)
     partitions = [each for each in wanted if each in leaders]
+    if len(partitions) > MAX_PARTITIONS:
+        message = f"That is {len(partitions):,} partitions, and the most is {MAX_PARTITIONS:,}."
+        return Fault("LimitExceeded", f"{message} Use several listeners.")
     # Asking for such a partition's offsets would time out, and with it the request of every other listener.
     if offline := next((each for each in partitions if not leaders[each] or leaders[each].id < 0), None):
         return Fault("PartitionOffline", f"Partition {offline} has no leader.")

@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
 SANDBOX := $(BIN)/python -m tests.sandbox
-SHARED_TESTS := pytest -n 3 --dist worksteal -m "not exclusive" tests/kafka tests/cluster
-# These stop or change the one operator, so each runs alone.
-EXCLUSIVE_TESTS := pytest -m exclusive tests/cluster
+SHARED_TESTS := pytest -n 4 --dist worksteal --durations 5 -m shared tests/cluster
+# The broker's tests need no operator, so they run beside those that stop or change it.
+OTHER_TESTS := pytest -n 4 --dist loadgroup --durations 5 -m "not shared" tests/cluster tests/kafka
 
 # Under sudo, leave no root-owned caches in the checkout for a later plain run to trip over.
 ifdef SUDO_UID
@@ -24,8 +24,8 @@ demo: $(VENV) ## Show a listener scaling on lag, on real Kafka and Kubernetes
 	$(SANDBOX) run --no-examples -- python -m tests.demo
 
 test: lint ## Run lint, types and every test tier
-	$(BIN)/pytest tests/unit
-	$(SANDBOX) run -- sh -c '$(SHARED_TESTS); shared=$$?; $(EXCLUSIVE_TESTS) && exit $$shared'
+	$(BIN)/pytest -n 2 tests/unit
+	$(SANDBOX) run -- sh -c '$(SHARED_TESTS); shared=$$?; $(OTHER_TESTS) && exit $$shared'
 
 soak: $(VENV) ## Run the long tests, for about 45 minutes
 	$(SANDBOX) run -- pytest -s $(wildcard tests/*/soak_*.py)

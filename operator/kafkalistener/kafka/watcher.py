@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from kafkalistener.kafka.errors import UNREACHABLE
+from kafkalistener.kafka.errors import REFUSED, UNREACHABLE
 from kafkalistener.kafka.reader import GroupQuery, Reading
 from kafkalistener.kafka.worker import Read, Round
 from kafkalistener.kafka.workers import Workers
@@ -50,7 +50,8 @@ class Watch:
         if isinstance(reading, Fault):
             if self.failing_since is None:
                 self.failing_since = now
-            tolerated = _TOLERATED_SILENCE if reading.reason == UNREACHABLE else _TOLERATED_SECONDS
+            unanswered = reading.reason == UNREACHABLE or reading.reason in REFUSED
+            tolerated = _TOLERATED_SILENCE if unanswered else _TOLERATED_SECONDS
             if now - self.failing_since < tolerated:
                 return
         else:

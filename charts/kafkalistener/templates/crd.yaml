@@ -412,7 +412,8 @@ spec:
                   labels:
                     maxProperties: 16
                     type: object
-                    description: Added to this listener's alerts, for routing.
+                    description: Added to this listener's alerts, for routing. A `severity` replaces each alert's
+                      own.
                     additionalProperties:
                       maxLength: 256
                       type: string
@@ -420,6 +421,12 @@ spec:
                 x-kubernetes-validations:
                 - message: maxDelay must be longer than zero
                   rule: '!has(self.maxDelay) || self.maxDelay.matches(''[1-9]'')'
+                - message: a label's name takes up to 63 letters, digits and underscores, and starts with a letter
+                  rule: '!has(self.labels) || self.labels.all(name, name.matches(''^[A-Za-z][A-Za-z0-9_]{0,62}$''))'
+                - message: Prometheus sets the labels alertname, alertstate, container, endpoint, instance, job,
+                    listener, namespace, pod; choose another name
+                  rule: '!has(self.labels) || ![''alertname'', ''alertstate'', ''container'', ''endpoint'', ''instance'',
+                    ''job'', ''listener'', ''namespace'', ''pod''].exists(name, name in self.labels)'
               suspend:
                 type: boolean
                 description: 'Stop the pods. Status says when the broker will expire the offsets. Default: false.'
@@ -850,7 +857,7 @@ spec:
                   description: One verdict.
                   properties:
                     type:
-                      description: '`Ready`, `Reconciling`, `Stalled`, `Consuming` or `ScalingLimited`.'
+                      description: '`Ready`, `Reconciling`, `Stalled`, `Consuming`, `GroupStable` or `ScalingLimited`.'
                       type: string
                     status:
                       description: Whether the condition holds.
@@ -917,6 +924,64 @@ spec:
               delay:
                 type: string
                 description: How long the oldest unfinished record has waited.
+              timeToDrain:
+                type: string
+                description: How long the backlog will take to go, while it is shrinking.
+              retentionDeadline:
+                format: date-time
+                type: string
+                description: The earliest time at which retention may delete a record that is waiting.
+              lostRecords:
+                format: int64
+                type: integer
+                description: Records after the committed offsets that Kafka has deleted.
+              lastLoss:
+                description: The last time that Kafka deleted records before the group had finished them.
+                properties:
+                  since:
+                    description: When it was first seen.
+                    format: date-time
+                    type: string
+                  time:
+                    description: When it was last seen.
+                    format: date-time
+                    type: string
+                  records:
+                    description: How many, counted in offsets.
+                    format: int64
+                    type: integer
+                  partitions:
+                    description: The first partitions.
+                    type: string
+                required: &id002
+                - since
+                - time
+                - records
+                - partitions
+                type: object
+              lastRewind:
+                description: The last time that commits went back, other than by `reset`.
+                properties:
+                  since:
+                    description: When it was first seen.
+                    format: date-time
+                    type: string
+                  time:
+                    description: When it was last seen.
+                    format: date-time
+                    type: string
+                  records:
+                    description: How many, counted in offsets.
+                    format: int64
+                    type: integer
+                  partitions:
+                    description: The first partitions.
+                    type: string
+                required: *id002
+                type: object
+              commitInterval:
+                type: string
+                description: The longest that your own consumer has lately taken to commit while records were waiting.
               groupState:
                 type: string
                 description: '`Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance` or, under KIP-848,
@@ -941,6 +1006,10 @@ spec:
                     delay:
                       description: How long its oldest unfinished record has waited.
                       type: string
+                    offset:
+                      format: int64
+                      type: integer
+                      description: Its oldest unfinished record.
                     owner:
                       type: string
                       description: The pod, or other client, that reads it.
@@ -1054,6 +1123,15 @@ spec:
                     left:
                       description: Members that left.
                       type: integer
+                    cause:
+                      default: Unknown
+                      description: '`ScaleStep`, `Rollout` and `PartitionsChanged` are expected. The others are
+                        `OutOfMemory`, `Crash`, `Eviction`, `PodDeleted`, `PollTimeout`, `SessionTimeout`, `Stranger`,
+                        `BrokerOutage` and `Unknown`.'
+                      type: string
+                    detail:
+                      type: string
+                      description: What points to that cause.
                   required:
                   - time
                   - duration
@@ -1089,6 +1167,149 @@ spec:
                 - topics
                 - partitions
                 - skipped
+                type: object
+              reset:
+                description: The last reset of the offsets.
+                properties:
+                  number:
+                    description: The request's number. One that is no higher than this is never carried out.
+                    format: int64
+                    type: integer
+                  id:
+                    description: Tells the request from another of the same number.
+                    type: string
+                  phase:
+                    description: How far it has come. The pods are held at zero while `Stopping` and `Moving`.
+                    enum: &id003
+                    - Previewed
+                    - Stopping
+                    - Moving
+                    - Done
+                    - Failed
+                    type: string
+                  time:
+                    description: When the phase began.
+                    format: date-time
+                    type: string
+                  target:
+                    description: What was asked for.
+                    type: string
+                  message:
+                    type: string
+                    description: Why it failed.
+                  group:
+                    type: string
+                    description: A digest of the brokers and the group that it is for.
+                  replicas:
+                    type: integer
+                    description: The pods to go back to.
+                  partitions:
+                    type: integer
+                    description: How many partitions it moves.
+                  skipped:
+                    format: int64
+                    type: integer
+                    description: The records that are passed over, counted in offsets.
+                  repeated:
+                    format: int64
+                    type: integer
+                    description: The records that are read again, counted in offsets.
+                  moves:
+                    items:
+                      description: One partition of a reset.
+                      properties:
+                        topic:
+                          description: The topic.
+                          type: string
+                        partition:
+                          description: The partition's number.
+                          type: integer
+                        fromOffset:
+                          format: int64
+                          type: integer
+                          description: The commit before, if there was one.
+                        toOffset:
+                          description: The next record to be read.
+                          format: int64
+                          type: integer
+                      required: &id004
+                      - topic
+                      - partition
+                      - toOffset
+                      type: object
+                    type: array
+                    description: 'The offsets: all of them while `Moving`, and otherwise the first hundred.'
+                required: &id005
+                - number
+                - id
+                - phase
+                - time
+                - target
+                type: object
+              resetPreview:
+                description: What a reset would do, while the plugin asks.
+                properties:
+                  number:
+                    description: The request's number. One that is no higher than this is never carried out.
+                    format: int64
+                    type: integer
+                  id:
+                    description: Tells the request from another of the same number.
+                    type: string
+                  phase:
+                    description: How far it has come. The pods are held at zero while `Stopping` and `Moving`.
+                    enum: *id003
+                    type: string
+                  time:
+                    description: When the phase began.
+                    format: date-time
+                    type: string
+                  target:
+                    description: What was asked for.
+                    type: string
+                  message:
+                    type: string
+                    description: Why it failed.
+                  group:
+                    type: string
+                    description: A digest of the brokers and the group that it is for.
+                  replicas:
+                    type: integer
+                    description: The pods to go back to.
+                  partitions:
+                    type: integer
+                    description: How many partitions it moves.
+                  skipped:
+                    format: int64
+                    type: integer
+                    description: The records that are passed over, counted in offsets.
+                  repeated:
+                    format: int64
+                    type: integer
+                    description: The records that are read again, counted in offsets.
+                  moves:
+                    items:
+                      description: One partition of a reset.
+                      properties:
+                        topic:
+                          description: The topic.
+                          type: string
+                        partition:
+                          description: The partition's number.
+                          type: integer
+                        fromOffset:
+                          format: int64
+                          type: integer
+                          description: The commit before, if there was one.
+                        toOffset:
+                          description: The next record to be read.
+                          format: int64
+                          type: integer
+                      required: *id004
+                      type: object
+                    type: array
+                    description: 'The offsets: all of them while `Moving`, and otherwise the first hundred.'
+                required: *id005
                 type: object
               offsetsExpireAt:
                 format: date-time

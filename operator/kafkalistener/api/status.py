@@ -24,7 +24,7 @@ class Condition(Reported):
     """One verdict."""
 
     type: str
-    """`Ready`, `Reconciling`, `Stalled`, `Consuming` or `ScalingLimited`."""
+    """`Ready`, `Reconciling`, `Stalled`, `Consuming`, `GroupStable` or `ScalingLimited`."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     reason: str
@@ -48,6 +48,8 @@ class PartitionStatus(Reported):
     """Records after the committed offset."""
     delay: str
     """How long its oldest unfinished record has waited."""
+    offset: Long | None = None
+    """Its oldest unfinished record."""
     owner: str | None = None
     """The pod, or other client, that reads it."""
     failing_offset: Long | None = None
@@ -82,6 +84,74 @@ class Rebalance(Reported):
     """Members that joined."""
     left: int
     """Members that left."""
+    cause: str = "Unknown"
+    """`ScaleStep`, `Rollout` and `PartitionsChanged` are expected. The others are `OutOfMemory`, `Crash`,
+    `Eviction`, `PodDeleted`, `PollTimeout`, `SessionTimeout`, `Stranger`, `BrokerOutage` and `Unknown`."""
+    detail: str | None = None
+    """What points to that cause."""
+
+
+class Incident(Reported):
+    """Records that were lost or rewound, with less than ten minutes between one time and the next."""
+
+    since: datetime
+    """When it was first seen."""
+    time: datetime
+    """When it was last seen."""
+    records: Long
+    """How many, counted in offsets."""
+    partitions: str
+    """The first partitions."""
+
+
+class OffsetMove(Reported):
+    """One partition of a reset."""
+
+    topic: str
+    """The topic."""
+    partition: int
+    """The partition's number."""
+    from_offset: Long | None = None
+    """The commit before, if there was one."""
+    to_offset: Long
+    """The next record to be read."""
+
+    def __str__(self) -> str:
+        before = "no commit" if self.from_offset is None else self.from_offset
+        return f"{self.topic}-{self.partition}: {before} → {self.to_offset}"
+
+
+class Reset(Reported):
+    """The answer to a request of `kubectl kafkalistener reset`."""
+
+    number: Long
+    """The request's number. One that is no higher than this is never carried out."""
+    id: str
+    """Tells the request from another of the same number."""
+    phase: Literal["Previewed", "Stopping", "Moving", "Done", "Failed"]
+    """How far it has come. The pods are held at zero while `Stopping` and `Moving`."""
+    time: datetime
+    """When the phase began."""
+    target: str
+    """What was asked for."""
+    message: str | None = None
+    """Why it failed."""
+    group: str | None = None
+    """A digest of the brokers and the group that it is for."""
+    replicas: int | None = None
+    """The pods to go back to."""
+    partitions: int | None = None
+    """How many partitions it moves."""
+    skipped: Long | None = None
+    """The records that are passed over, counted in offsets."""
+    repeated: Long | None = None
+    """The records that are read again, counted in offsets."""
+    moves: list[OffsetMove] | None = None
+    """The offsets: all of them while `Moving`, and otherwise the first hundred."""
+
+    @property
+    def holds_pods(self) -> bool:
+        return self.phase in ("Stopping", "Moving")
 
 
 class LatestStart(Reported):
@@ -165,6 +235,18 @@ class Status(Reported):
     """Records after the committed offsets."""
     delay: str | None = None
     """How long the oldest unfinished record has waited."""
+    time_to_drain: str | None = None
+    """How long the backlog will take to go, while it is shrinking."""
+    retention_deadline: datetime | None = None
+    """The earliest time at which retention may delete a record that is waiting."""
+    lost_records: Long | None = None
+    """Records after the committed offsets that Kafka has deleted."""
+    last_loss: Incident | None = None
+    """The last time that Kafka deleted records before the group had finished them."""
+    last_rewind: Incident | None = None
+    """The last time that commits went back, other than by `reset`."""
+    commit_interval: str | None = None
+    """The longest that your own consumer has lately taken to commit while records were waiting."""
     group_state: str | None = None
     """`Stable`, `Empty`, `PreparingRebalance`, `CompletingRebalance` or, under KIP-848, `Reconciling`."""
     members: int | None = None
@@ -185,6 +267,10 @@ class Status(Reported):
     """The last ten rebalances."""
     latest_start: LatestStart | None = None
     """Set once `autoOffsetReset: latest` has applied."""
+    reset: Reset | None = None
+    """The last reset of the offsets."""
+    reset_preview: Reset | None = None
+    """What a reset would do, while the plugin asks."""
     offsets_expire_at: datetime | None = None
     """While suspended: the earliest time at which the broker may delete the committed offsets."""
     rolled_out: str | None = None

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kafkalistener.api.status import Status, moment
+from kafkalistener.api.status import Reset, Status, moment
 from kafkalistener.controller import names
 from kafkalistener.controller.kube import MANAGER, Body
+from kafkalistener.health.causes import EXPECTED
 from kafkalistener.health.conditions import ConditionType
 from kafkalistener.health.consuming import FAILURE_REASONS
 
-_WARNINGS = {(ConditionType.STALLED, "True"), (ConditionType.SCALING_LIMITED, "True")}
+_WARNINGS = {
+    (ConditionType.STALLED, "True"),
+    (ConditionType.SCALING_LIMITED, "True"),
+    (ConditionType.GROUP_STABLE, "False"),
+}
+_MOVES_PER_EVENT = 50
 
 
 class Event(NamedTuple):
@@ -51,8 +57,30 @@ def events_between(before: Status, status: Status, concurrency: int) -> Iterator
         yield Event("PartitionsAdded", message, warning=True)
     for each in status.rebalances or ():
         if each not in (before.rebalances or ()):
-            yield Event("Rebalanced", f"{each.joined} joined and {each.left} left; members: {each.members}")
+            cause = f"{each.cause}: {each.detail}" if each.detail else each.cause
+            message = f"{each.joined} joined and {each.left} left; members: {each.members} ({cause})"
+            yield Event("Rebalanced", message, warning=each.cause not in EXPECTED)
+    if (loss := status.last_loss) and loss.since != (before.last_loss and before.last_loss.since):
+        message = f"Kafka deleted {loss.records:,} records of {loss.partitions} before they were finished."
+        yield Event("RecordsLost", message, warning=True)
+    if (back := status.last_rewind) and back.since != (before.last_rewind and before.last_rewind.since):
+        message = f"The commits of {back.partitions} went back by {back.records:,} records."
+        yield Event("OffsetsRewound", message, warning=True)
+    if status.reset and status.reset != before.reset:
+        yield from _of_reset(status.reset)
     yield from _changed_verdicts(before, status)
+
+
+def _of_reset(reset: Reset) -> Iterator[Event]:
+    if reset.phase == "Moving":  # Before the commit, so that the old offsets are known whatever comes of it.
+        moves = [str(each) for each in reset.moves or ()]
+        for first in range(0, len(moves), _MOVES_PER_EVENT):
+            yield Event("MovingOffsets", ", ".join(moves[first : first + _MOVES_PER_EVENT]))
+    elif reset.phase == "Done":
+        outcome = f"{reset.skipped:,} records are passed over, and {reset.repeated:,} are read again"
+        yield Event("OffsetsReset", f"Moved {reset.target}: {outcome}.")
+    elif reset.phase == "Failed":
+        yield Event("ResetFailed", f"Could not move {reset.target}. {reset.message}", warning=True)
 
 
 def _changed_verdicts(before: Status, status: Status) -> Iterator[Event]:

@@ -1,29 +1,38 @@
 """What has happened to a listener, which no later look at Kafka or Kubernetes could tell."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from kafkalistener.api.resolve import Listener
 from kafkalistener.api.status import (
     MOST_ENTRIES,
+    Incident,
     LatestStart,
     LearntFigures,
     PartitionsAdded,
     Rebalance,
     Recommendation,
+    Reset,
     ScaleStep,
     Status,
     moment,
 )
-from kafkalistener.api.values import duration
+from kafkalistener.api.values import duration, seconds
+from kafkalistener.health.causes import EXPECTED, Cause, Reason
+from kafkalistener.health.facts import listing
+from kafkalistener.health.monitor import News
 from kafkalistener.health.rebalances import SeenRebalance
 from kafkalistener.scaling.cap import Cap
 from kafkalistener.scaling.policy import Decision, Learnt
 from kafkalistener.snapshots.group import GroupSnapshot
+from kafkalistener.snapshots.subscription import PartitionId
+
+_SAME_INCIDENT_SECONDS = 600
 
 
-@dataclass
+@dataclass(slots=True)
 class Journal:
     scale_steps: list[ScaleStep]
     rebalances: list[Rebalance]
@@ -35,8 +44,19 @@ class Journal:
     asleep_since: float | None
     recommendation: Recommendation | None
     partitions_added: PartitionsAdded | None
+    last_loss: Incident | None
+    last_rewind: Incident | None
+    lost_records: int
+    commit_interval: float
+    reset: Reset | None
+    reset_preview: Reset | None
     steps_total: Counter[str] = field(default_factory=lambda: Counter(up=0, down=0))
-    rebalances_total: int = 0
+    expected_rebalances_total: int = 0
+    unexpected_rebalances_total: int = 0
+    rebalance_seconds_total: float = 0
+    arrived_total: int = 0
+    committed_total: int = 0
+    lost_total: int = 0
     errors_total: int = 0
 
     @classmethod
@@ -56,6 +76,12 @@ class Journal:
             asleep_since=_seconds(status.asleep_since),
             recommendation=status.recommendation,
             partitions_added=status.partitions_added,
+            last_loss=status.last_loss,
+            last_rewind=status.last_rewind,
+            lost_records=status.lost_records or 0,
+            commit_interval=seconds(status.commit_interval or ""),
+            reset=status.reset,
+            reset_preview=status.reset_preview,
         )
 
     def learnt_figures(self) -> LearntFigures | None:
@@ -85,16 +111,47 @@ class Journal:
         self.scale_steps = [*self.scale_steps, step][-MOST_ENTRIES:]
         self.steps_total["up" if decision.replicas > before else "down"] += 1
 
-    def add_rebalance(self, seen: SeenRebalance) -> None:
+    def add_news(self, news: News, now: float) -> None:
+        self.arrived_total += news.progress.arrived
+        self.committed_total += news.progress.committed
+        for seen in news.rebalances:
+            self._add_rebalance(seen)
+        if news.lost:
+            self.lost_total += sum(count for _, count in news.lost)
+            self.last_loss = _incident(self.last_loss, news.lost, now)
+        if news.progress.rewound:
+            self.last_rewind = _incident(self.last_rewind, news.progress.rewound, now)
+
+    def seen_rebalances(self) -> list[SeenRebalance]:
+        causes = {cause.value: cause for cause in Cause}
+        return [
+            SeenRebalance(
+                each.time.timestamp(),
+                seconds(each.duration),
+                each.members,
+                each.joined,
+                each.left,
+                Reason(causes.get(each.cause, Cause.UNKNOWN), each.detail),
+            )
+            for each in self.rebalances
+        ]
+
+    def _add_rebalance(self, seen: SeenRebalance) -> None:
         rebalance = Rebalance(
             time=moment(seen.time),
             duration=duration(seen.seconds),
             members=seen.members,
             joined=seen.joined,
             left=seen.left,
+            cause=seen.reason.cause.value,
+            detail=seen.reason.detail,
         )
         self.rebalances = [*self.rebalances, rebalance][-MOST_ENTRIES:]
-        self.rebalances_total += 1
+        self.rebalance_seconds_total += seen.seconds
+        if seen.reason.cause in EXPECTED:
+            self.expected_rebalances_total += 1
+        else:
+            self.unexpected_rebalances_total += 1
 
     def latest_is_pending(self, listener: Listener) -> bool:
         """A use that found no partition counts only for the same topics: their name may have been a typo."""
@@ -114,6 +171,14 @@ class Journal:
             partitions=len(group.partitions),
             skipped=skipped,
         )
+
+
+def _incident(last: Incident | None, counts: Sequence[tuple[PartitionId, int]], now: float) -> Incident:
+    records = sum(count for _, count in counts)
+    if last and now - last.time.timestamp() < _SAME_INCIDENT_SECONDS:
+        return last.model_copy(update={"time": moment(now), "records": last.records + records})
+    partitions = listing([partition for partition, _ in counts])
+    return Incident(since=moment(now), time=moment(now), records=records, partitions=partitions)
 
 
 def _seconds(time: datetime | None) -> float | None:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from kafkalistener.api import GROUP, KIND
+from kafkalistener.api import GROUP, KIND, limits
+from kafkalistener.api.alerts import Alerts
+from kafkalistener.api.reset import PREVIEW_ANNOTATION, RESET_ANNOTATION, ResetRequest
 from kafkalistener.api.resolve import Listener
 from kafkalistener.api.spec import Spec
 from kafkalistener.api.status import Status
@@ -25,6 +27,10 @@ class ListenerObject:
     """Kept apart, so that a listener whose spec cannot be read can still be deleted."""
     finalizer_held: bool
     deleting: bool
+    alerts: Alerts | None = None
+    """Kept apart, so that the alert about a spec that cannot be read reaches its owners."""
+    reset: ResetRequest | None = None
+    reset_preview: ResetRequest | None = None
 
     @classmethod
     def read(cls, body: Body) -> "ListenerObject":
@@ -36,20 +42,40 @@ class ListenerObject:
             fields = ", ".join(".".join(map(str, problem["loc"])) for problem in error.errors())
             message = f"This operator cannot read {fields}. Upgrade it to the version of the CRD."
             listener = Fault("UnknownField", message)
+        else:
+            listener = limits.exceeded(listener) or listener
         return cls(
             generation=metadata["generation"],
             listener=listener,
             workload_ref=body["spec"].get("workloadRef", {}).get("name"),
             finalizer_held=holds_finalizer(body),
             deleting="deletionTimestamp" in metadata,
+            alerts=_alerts(body) if isinstance(listener, Fault) else listener.spec.alerts,
+            reset=_request(body, RESET_ANNOTATION),
+            reset_preview=_request(body, PREVIEW_ANNOTATION),
         )
 
     def is_current(self, body: Body) -> bool:
         """Deleting raises the generation too."""
-        return (self.generation, self.finalizer_held) == (
+        return (self.generation, self.finalizer_held, self.reset, self.reset_preview) == (
             body["metadata"]["generation"],
             holds_finalizer(body),
+            _request(body, RESET_ANNOTATION),
+            _request(body, PREVIEW_ANNOTATION),
         )
+
+
+def _alerts(listener: Body) -> Alerts | None:
+    try:
+        return Alerts.model_validate(listener["spec"].get("alerts"))
+    except ValidationError:
+        return None
+
+
+def _request(listener: Body, annotation: str) -> ResetRequest | None:
+    metadata = listener["metadata"]
+    request = ResetRequest.decode(metadata.get("annotations", {}).get(annotation))
+    return request if request and request.uid == metadata["uid"] else None
 
 
 def holds_finalizer(listener: Body) -> bool:

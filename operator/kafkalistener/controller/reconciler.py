@@ -19,23 +19,31 @@ from kafkalistener.controller.kube import ApiError, Kube
 from kafkalistener.controller.names import Owner
 from kafkalistener.controller.objects import ListenerObject
 from kafkalistener.controller.reference import ReferencedWorkload
+from kafkalistener.controller.referenced_pods import ReferencedPods
 from kafkalistener.controller.report import Report
 from kafkalistener.controller.reporter import Reporter
+from kafkalistener.controller.resetter import Resetter, Scene
 from kafkalistener.controller.sizer import Sizer
 from kafkalistener.controller.workload import Workload
-from kafkalistener.health.conditions import ConditionType, judge
-from kafkalistener.health.consuming import NOT_ADVANCING
+from kafkalistener.health.commit_pace import CommitPace
+from kafkalistener.health.conditions import ConditionType, judge, unreadable
+from kafkalistener.health.consuming import NOT_ADVANCING, patience
 from kafkalistener.health.expiry import offsets_expiry
 from kafkalistener.health.facts import Facts
+from kafkalistener.health.loss import LossTracker
+from kafkalistener.health.monitor import Monitor
 from kafkalistener.health.own_consumers import OwnConsumerTracker
-from kafkalistener.health.progress import PartitionProgress, ProgressTracker
+from kafkalistener.health.progress import ProgressTracker
 from kafkalistener.health.readiness import SELF_ASSIGNED, rolled_out
-from kafkalistener.health.rebalances import RebalanceTracker
+from kafkalistener.health.rebalances import RebalanceTracker, Roster
 from kafkalistener.kafka import changes
 from kafkalistener.kafka.reader import Reading
 from kafkalistener.scaling.cap import cap_of
+from kafkalistener.scaling.policy import Decision
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
+from kafkalistener.snapshots.subscription import Subscription
+from kafkalistener.snapshots.workload import PodSnapshot
 
 _LONGEST_SLEEP = 10
 _FIRST_BACKOFF = 0.2
@@ -61,6 +69,13 @@ class Reconciler:
         self._workload = workload
         self._reporter = Reporter(kube, owner, status)
         self._journal = Journal.resume(status)
+        self._resetter = Resetter(feed)
+        self._referenced_pods = (
+            ReferencedPods(kube, owner.namespace, workload)
+            if isinstance(workload, ReferencedWorkload)
+            else None
+        )
+        self._size_before_reset = 0
         self._at_zero = -inf
         self._forget_group()
 
@@ -92,8 +107,8 @@ class Reconciler:
                 await self._workload.release()
                 raise ListenerGone
             if isinstance(self.wanted.listener, Fault):
-                self.report = None
-                await self._reporter.report_unreadable(self.wanted.generation, self.wanted.listener)
+                self.report = self._unreadable(self.wanted.listener)
+                await self._reporter.report(self.report)
             else:
                 await self._pass(self.wanted.listener, self.wanted)
         except ListenerGone:
@@ -117,29 +132,77 @@ class Reconciler:
         if isinstance(reading, GroupSnapshot) and listener.may_start_at_end:
             reading = self._own.from_first_sight(reading)
         group = reading if isinstance(reading, GroupSnapshot) else None
-        progress = self._observe(listener, group) if group else ()
         try:
-            await self._workload.refresh(listener, wanted)
+            try:
+                await self._workload.refresh(listener, wanted)
+                if self._referenced_pods:
+                    await self._referenced_pods.refresh(group, stirred=self._resetting)
+            finally:
+                self._observe(listener, reading)
             await self._scale_and_apply(listener, group)
+            if reading:
+                await self._reset(listener, wanted, reading)
         finally:  # The metrics follow Kafka even while Kubernetes cannot be reached.
             # After a restart, the status that stands is better than one made before Kafka has answered.
             if reading or generation != self._reporter.status.observed_generation:
-                self.report = self._judge(listener, generation, reading, progress, obstacle)
+                self.report = self._judge(listener, generation, reading, obstacle)
         if self.report:
+            was_resetting = self._resetting
             await self._reporter.report(self.report)
+            if was_resetting and not self._resetting:
+                await self._resume_after_reset()
+
+    @property
+    def _pods(self) -> tuple[PodSnapshot, ...]:
+        return self._referenced_pods.pods if self._referenced_pods else tuple(self._family.pods.values())
+
+    @property
+    def _resetting(self) -> bool:
+        """By the status that the API server holds, which is all that a successor would know."""
+        reset = self._reporter.status.reset
+        return reset is not None and reset.holds_pods
+
+    async def _reset(self, listener: Listener, wanted: ListenerObject, reading: Reading) -> None:
+        journal, workload, stored = self._journal, self._workload, self._reporter.status.reset
+        if not (wanted.reset or wanted.reset_preview or journal.reset_preview or self._resetting):
+            return
+        obstacle = workload.obstacle if workload.hands_off else None
+        scene = Scene(
+            time.time(), listener, reading, workload.replicas, workload.rollout, self._pods, obstacle
+        )
+        journal.reset_preview = await self._resetter.preview(
+            wanted.reset_preview, journal.reset_preview, scene
+        )
+        if journal.reset == stored:
+            journal.reset = await self._resetter.step(wanted.reset, stored, scene)
+        if journal.reset != stored:
+            self._family.changed.set()
+
+    async def _resume_after_reset(self) -> None:
+        reset = self._reporter.status.reset
+        self._size_before_reset = (reset and reset.replicas) or 0
+        self._start_afresh(was_stuck=False)  # The jump in the commits is neither work nor a rewind.
+        if isinstance(self._feed.reading, GroupSnapshot):
+            await self._feed.read_again()
 
     def _forget_group(self) -> None:
         status = self._reporter.status
         consuming, ready = status.condition(ConditionType.CONSUMING), status.condition(ConditionType.READY)
         same_spec = status.observed_generation == self.wanted.generation
-        self._progress = ProgressTracker(
-            was_stuck=bool(same_spec and consuming and consuming.reason == NOT_ADVANCING)
-        )
-        self._rebalances = RebalanceTracker()
         self._own = OwnConsumerTracker(self_assigned=bool(ready and ready.reason == SELF_ASSIGNED))
         if not same_spec:
             self._journal.asleep_since = None  # That may have been another group's sleep.
-        self._sizer = Sizer(self._feed, self._journal)
+        self._start_afresh(was_stuck=bool(same_spec and consuming and consuming.reason == NOT_ADVANCING))
+
+    def _start_afresh(self, *, was_stuck: bool) -> None:
+        journal = self._journal
+        self._monitor = Monitor(
+            ProgressTracker(was_stuck=was_stuck),
+            RebalanceTracker(journal.seen_rebalances()),
+            LossTracker(journal.lost_records),
+            CommitPace(journal.commit_interval),
+        )
+        self._sizer = Sizer(self._feed, journal)
 
     async def _start_at_latest(self, listener: Listener) -> Fault | None:
         group = self._feed.reading
@@ -154,13 +217,29 @@ class Reconciler:
                 await self._feed.read_again()
         return None
 
-    def _observe(self, listener: Listener, group: GroupSnapshot) -> tuple[PartitionProgress, ...]:
-        journal = self._journal
-        if rebalance := self._rebalances.observe(group):
-            journal.add_rebalance(rebalance)
+    def _observe(self, listener: Listener, group: Reading | None) -> None:
+        journal, monitor, workload = self._journal, self._monitor, self._workload
+        now, pods, rollout = time.time(), self._pods, workload.rollout
+        monitor.rebalances.happenings.observe(now, workload.replicas, workload.revision, rollout, pods)
+        if not isinstance(group, GroupSnapshot):
+            if group:
+                monitor.lose_sight(now)
+            return
         own_consumer = listener.kind.own_consumer
         if own_consumer:
-            self._own.observe(group, self._workload.replicas)
+            self._own.observe(group, workload.replicas)
+        seats = max(workload.replicas, rollout.existing if rollout else 0) * listener.consumers_per_pod
+        news = monitor.observe(
+            group,
+            Roster(pods, seats, named=not own_consumer),
+            # One that calls assign() is no member.
+            has_reader=bool(group.members or (self._own.self_assigned and rollout and rollout.ready)),
+            uncommitted=listener.settings.reads_uncommitted,
+            patience=patience(listener.target_delay),
+        )
+        if news and not self._resetting:
+            journal.add_news(news, group.time)
+        journal.lost_records, journal.commit_interval = monitor.loss.gap, monitor.pace.interval
         journal.cap = cap_of(
             group,
             expected_partitions=listener.spec.partitions,
@@ -169,13 +248,12 @@ class Reconciler:
         )
         if listener.spec.suspend and (expiry := offsets_expiry(group)):
             journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
-        return self._progress.observe(group, own_consumer=own_consumer)
 
     async def _scale_and_apply(self, listener: Listener, group: GroupSnapshot | None) -> None:
         before = self._workload.replicas
         if before == 0 and (listener.spec.concurrency == 0 or listener.spec.workload_ref):
             self._at_zero = time.time()
-        decision = await self._sizer.decide(listener, before, group, hands_off=self._workload.hands_off)
+        decision = await self._decide(listener, before, group)
         # A pod that started before `latest` has applied would read from the oldest record.
         held = self._journal.latest_is_pending(listener)
         replicas = min(before, decision.replicas) if held else decision.replicas
@@ -185,28 +263,52 @@ class Reconciler:
             if before != self._workload.replicas == replicas:
                 self._journal.add_step(time.time(), before, decision)
 
+    async def _decide(self, listener: Listener, replicas: int, group: GroupSnapshot | None) -> Decision:
+        if self._resetting:
+            return Decision(0, "the offsets are being reset")
+        decision = await self._sizer.decide(listener, replicas, group, hands_off=self._workload.hands_off)
+        former, self._size_before_reset = self._size_before_reset, 0
+        if former > decision.replicas and not (listener.spec.suspend or self._feed.refused):
+            return Decision(min(former, self._sizer.most(listener)), "the reset is over")
+        return decision
+
+    def _unreadable(self, fault: Fault) -> Report:
+        status = self._reporter.status
+        facts = Facts(now=time.time(), subscription=Subscription(), target_delay=0, obstacle=fault)
+        return Report(
+            self.owner,
+            self.wanted.generation,
+            None,
+            status.replicas or 0,
+            facts,
+            unreadable(facts),
+            self._journal,
+            status.selector,
+            self.wanted.alerts,
+        )
+
     def _judge(
-        self,
-        listener: Listener,
-        generation: int,
-        reading: Reading | None,
-        progress: tuple[PartitionProgress, ...],
-        obstacle: Fault | None,
+        self, listener: Listener, generation: int, reading: Reading | None, obstacle: Fault | None
     ) -> Report:
-        now, workload = time.time(), self._workload
+        now, workload, monitor = time.time(), self._workload, self._monitor
         own = self._own.facts(listener.consumers_per_pod, workload.rollout, now)
         facts = Facts(
             now=now,
             subscription=listener.subscription,
             target_delay=listener.target_delay,
             suspended=bool(listener.spec.suspend),
+            resetting=self._resetting or bool(self._journal.reset and self._journal.reset.holds_pods),
             reading=reading,
-            progress=progress,
+            progress=monitor.progress.behind if reading else (),
+            overdue=monitor.overdue,
+            drain_seconds=monitor.drain_seconds,
+            unsettled_since=monitor.rebalances.unsettled_since,
+            unexpected=monitor.rebalances.unexpected,
             obstacle=workload.obstacle or obstacle or self._sizer.obstacle,
             revision=workload.revision,
             rolled_out=self._journal.rolled_out,
             rollout=workload.rollout,
-            pods=tuple(self._family.pods.values()),
+            pods=self._pods,
             since_sleep=now - self._at_zero,
             own=own if listener.kind.own_consumer else None,
             limit=self._sizer.limit,
@@ -221,4 +323,5 @@ class Reconciler:
             judge(facts),
             self._journal,
             workload.selector,
+            listener.spec.alerts,
         )

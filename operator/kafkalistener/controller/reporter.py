@@ -9,9 +9,7 @@ from kafkalistener.controller.events import Event, events_between
 from kafkalistener.controller.kube import EVENT, LISTENER, ApiError, Kube
 from kafkalistener.controller.names import Owner
 from kafkalistener.controller.report import Report
-from kafkalistener.controller.status import build_status, conditions, worth_writing
-from kafkalistener.health.conditions import unreadable
-from kafkalistener.snapshots.faults import Fault
+from kafkalistener.controller.status import build_status, worth_writing
 
 log = logging.getLogger(__name__)
 
@@ -27,28 +25,11 @@ class Reporter:
     async def report(self, report: Report) -> None:
         before, status = self.status, build_status(report, self.status)
         age = time.monotonic() - self._written_at
-        if worth_writing(before, status, age=age, target_delay=report.listener.target_delay):
+        if worth_writing(before, status, age=age, target_delay=report.facts.target_delay):
             await self._write(status)
-            for event in events_between(before, status, report.listener.spec.concurrency):
+            concurrency = report.listener.spec.concurrency if report.listener else 0
+            for event in events_between(before, status, concurrency):
                 await self._post(event)
-
-    async def report_unreadable(self, generation: int, fault: Fault) -> None:
-        verdicts = conditions(unreadable(fault), generation, time.time(), self.status)
-        kept = {
-            "replicas",
-            "selector",
-            "cap",
-            "cap_reason",
-            "latest_start",
-            "rolled_out",
-            "learnt",
-            "asleep_since",
-        }
-        status = Status(
-            observed_generation=generation, conditions=verdicts, **self.status.model_dump(include=kept)
-        )
-        if status != self.status:
-            await self._write(status)
 
     async def _write(self, status: Status) -> None:
         body = {"metadata": self._owner._asdict(), "status": status.written()}

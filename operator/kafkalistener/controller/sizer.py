@@ -53,6 +53,9 @@ class Sizer:
             return Decision(0, "the listener may not use its group")
         return goal.fewest if listener.only_observes else decision
 
+    def most(self, listener: Listener) -> int:
+        return self._goal(listener, listener.spec.concurrency).most.replicas
+
     def _goal(self, listener: Listener, concurrency: int) -> Goal:
         return Goal(
             concurrency=concurrency,

@@ -1,13 +1,13 @@
 """The conditions of a listener. Ready is derived here and nowhere else."""
 
+from dataclasses import replace
 from enum import StrEnum
 
-from kafkalistener.health.consuming import consuming
+from kafkalistener.health.consuming import RESETTING, consuming
 from kafkalistener.health.facts import Facts, Verdict
 from kafkalistener.health.readiness import absence, awaited, presence
+from kafkalistener.health.stability import group_stable
 from kafkalistener.health.stalls import stall
-from kafkalistener.snapshots.faults import Fault
-from kafkalistener.snapshots.subscription import Subscription
 
 
 class ConditionType(StrEnum):
@@ -15,6 +15,7 @@ class ConditionType(StrEnum):
     RECONCILING = "Reconciling"
     STALLED = "Stalled"
     CONSUMING = "Consuming"
+    GROUP_STABLE = "GroupStable"
     SCALING_LIMITED = "ScalingLimited"
 
 
@@ -28,6 +29,8 @@ def _reconciling(facts: Facts) -> Verdict:
     # kstatus would take a listener that is both for one in progress, and wait out its timeout.
     if stall(facts):
         return Verdict(False, "Stalled", "See the Stalled condition.")
+    if facts.resetting:
+        return Verdict(True, RESETTING, "The pods are stopped while the offsets are reset.")
     if message := awaited(facts):
         return Verdict(True, "RollingOut", message)
     return Verdict(False, "RolledOut", "The spec is rolled out.")
@@ -45,6 +48,7 @@ _JUDGES = {
     ConditionType.STALLED: _stalled,
     ConditionType.RECONCILING: _reconciling,
     ConditionType.CONSUMING: consuming,
+    ConditionType.GROUP_STABLE: group_stable,
     ConditionType.SCALING_LIMITED: _scaling_limited,
 }
 _AGAINST_READY = (ConditionType.STALLED, ConditionType.RECONCILING)
@@ -55,10 +59,9 @@ def judge(facts: Facts) -> dict[ConditionType, Verdict]:
     return {ConditionType.READY: _ready(facts, verdicts)} | verdicts
 
 
-def unreadable(fault: Fault) -> dict[ConditionType, Verdict]:
+def unreadable(facts: Facts) -> dict[ConditionType, Verdict]:
     """For a listener whose spec the operator does not understand, and so leaves alone."""
-    facts = Facts(now=0, subscription=Subscription(), target_delay=0, reading=fault, obstacle=fault)
-    return judge(facts)
+    return judge(replace(facts, reading=facts.obstacle))
 
 
 def _ready(facts: Facts, verdicts: dict[ConditionType, Verdict]) -> Verdict:

@@ -23,7 +23,8 @@ class EndHistory:
         self._marks: list[_Mark] = []
         """Rising ends. Records below the first arrived at some unknown time before it."""
 
-    def delay(self, partition: PartitionSnapshot, now: float) -> float:
+    def delay(self, partition: PartitionSnapshot, now: float, timestamp: float | None = None) -> float:
+        """`timestamp` is that of the oldest unfinished record, for when no note gives it."""
         oldest = partition.finished
         self._record(_Mark(now, partition.end), oldest)
         if oldest == partition.end:
@@ -32,7 +33,7 @@ class EndHistory:
         if oldest >= first.end:
             arrived = self._marks[1].time
         else:
-            made = partition.note.oldest if partition.note else None
+            made = (partition.note and partition.note.oldest) or timestamp
             arrived = made if made and 0 < made < first.time else first.time
         return max(now - arrived, 0.0)
 

@@ -1,6 +1,6 @@
 """Everything that a verdict may rest on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 
 from kafkalistener.health.own_consumers import OwnConsumer
 from kafkalistener.health.progress import PartitionProgress
+from kafkalistener.health.rebalances import SeenRebalance
 from kafkalistener.snapshots.faults import Fault
 from kafkalistener.snapshots.group import GroupSnapshot
-from kafkalistener.snapshots.subscription import Subscription
+from kafkalistener.snapshots.subscription import PartitionId, Subscription
 from kafkalistener.snapshots.workload import PodSnapshot, Rollout
 
 _SECONDS_TO_WAKE = 120
@@ -34,9 +35,19 @@ class Facts:
     subscription: Subscription
     target_delay: float
     suspended: bool = False
+    resetting: bool = False
+    """The pods are held at zero while the offsets are moved."""
     reading: GroupSnapshot | Fault | None = None
     """None until Kafka has answered or failed to."""
     progress: tuple[PartitionProgress, ...] = ()
+    """Of the partitions that have lag."""
+    overdue: Collection[PartitionId] = ()
+    """Where an own consumer has missed several commits."""
+    drain_seconds: float | None = None
+    unsettled_since: float | None = None
+    """When the rebalance that is under way began."""
+    unexpected: tuple[SeenRebalance, ...] = ()
+    """The last rebalances that no scale step or rollout explains."""
     obstacle: Fault | None = None
     """What kept the operator from applying the spec."""
     revision: str | None = None
@@ -72,6 +83,13 @@ class Facts:
     @cached_property
     def member_names(self) -> set[str]:
         return {member.client_id for member in self.group.members} if self.group else set()
+
+
+def unread(facts: Facts) -> Verdict:
+    """The verdict on anything that only Kafka could tell."""
+    if isinstance(facts.reading, Fault):
+        return Verdict(None, facts.reading.reason, facts.reading.message)
+    return Verdict(None, "Connecting", "Kafka has not answered yet.")
 
 
 def listing(items: Sequence[object]) -> str:

@@ -9,7 +9,7 @@ _SECONDS_TO_JOIN = 60
 
 def rolled_out(facts: Facts) -> str | None:
     """The revision that has finished rolling out. It stays so, which keeps scale steps away from Ready."""
-    if facts.suspended:
+    if facts.suspended or facts.resetting:
         return None
     if facts.revision is None:
         return facts.rolled_out
@@ -21,7 +21,7 @@ def rolled_out(facts: Facts) -> str | None:
 
 def _new_pods_in_group(facts: Facts) -> bool:
     if facts.own:  # Its members cannot be told apart, so the old pods have to be gone.
-        return _in_group(facts) and not any(pod.revision != facts.revision for pod in facts.pods)
+        return _in_group(facts) and all(pod.ended or pod.revision == facts.revision for pod in facts.pods)
     ours_in_group = {pod.name for pod in facts.pods} & facts.member_names
     return bool(ours_in_group) and ours_in_group == {pod.name for pod in facts.current_pods}
 
@@ -38,7 +38,7 @@ def awaited(facts: Facts) -> str | None:
     if facts.suspended:
         running = any(not pod.terminating or pod.name in facts.member_names for pod in facts.pods)
         if facts.own and facts.rollout:
-            running = bool(facts.pods or facts.rollout.existing)
+            running = facts.rollout.existing > 0 or not all(pod.ended for pod in facts.pods)
         return "Waiting for the pods to stop." if running else None
     if facts.group is None:
         return "Waiting for Kafka's first answer."
@@ -56,8 +56,13 @@ def absence(facts: Facts) -> str | None:
         return _absence_by_count(facts)
     late = [
         pod
-        for pod in outside
-        if pod.crashing or (pod.running_since and facts.now - pod.running_since > _SECONDS_TO_JOIN)
+        for pod in facts.current_pods
+        # One that has crashed seems to be a member until its session is over.
+        if pod.crashing
+        or (
+            pod.name not in facts.member_names
+            and facts.now - (pod.running_since or facts.now) > _SECONDS_TO_JOIN
+        )
     ]
     if late:
         return _with_cause(f"Not in the group: {listing([pod.name for pod in late])}. See the log.", late)

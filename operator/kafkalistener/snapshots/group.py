@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from kafkalistener.snapshots.note import Failure, Note
 from kafkalistener.snapshots.subscription import PartitionId
@@ -39,8 +40,20 @@ class PartitionSnapshot:
         return min(max(offset or 0, self.start), self.end)
 
     @property
+    def position(self) -> int:
+        """Where a new owner would start."""
+        return self._within_log(self.committed)
+
+    @property
     def lag(self) -> int:
         return self.end - self._within_log(self.committed)
+
+    @property
+    def overtaken(self) -> int:
+        """Unfinished records that Kafka has deleted."""
+        if self.committed is None or self.committed >= self.start:
+            return 0
+        return max(self.start - (self.note.finished if self.note else self.committed), 0)
 
     @property
     def finished(self) -> int:
@@ -58,6 +71,17 @@ class PartitionSnapshot:
         return failure if failure and self.start <= failure.offset < self.end else None
 
 
+class Age(NamedTuple):
+    """How old a partition's backlog was when it was last looked up."""
+
+    id: PartitionId
+    offsets: range
+    timestamp: float
+    """Of the first of those records. Retention counts from no earlier time for any of them."""
+    retention: float | None
+    """How long the partition keeps a record; None if for ever, or if the broker does not say."""
+
+
 @dataclass(frozen=True, slots=True)
 class GroupSnapshot:
     time: float
@@ -70,6 +94,8 @@ class GroupSnapshot:
     missing_outputs: tuple[str, ...] = ()
     offsets_retention: float | None = None
     kip_848: bool = False
+    ages: tuple[Age, ...] = ()
+    """Of the partitions whose backlog has stood for a while."""
 
     @property
     def lag(self) -> int:

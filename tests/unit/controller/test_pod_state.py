@@ -1,6 +1,7 @@
 import pytest
 
 from kafkalistener.controller.pod_state import pod_snapshot
+from kafkalistener.health.stability import crash_looping
 from kafkalistener.snapshots.faults import Fault
 
 EARLY, START, LATE = (f"2027-01-01T00:00:0{second}Z" for second in (1, 2, 3))
@@ -38,6 +39,21 @@ def test_a_crash_with_no_message_is_described_and_is_no_fault():
     pod = snapshot(state={"terminated": {"exitCode": 137, "reason": "OOMKilled"}})
     assert (pod.fault, pod.crashing) == (None, True)
     assert pod.waiting_for == "Container app exited with code 137 (OOMKilled)."
+
+
+def test_a_crash_loop_begins_with_the_second_exit_and_ends_once_a_run_has_lasted():
+    died = {"terminated": {"exitCode": 137, "reason": "OOMKilled", "startedAt": EARLY, "finishedAt": START}}
+    first = snapshot(state=died, restartCount=0)
+    second = snapshot(state={"waiting": {}}, lastState=died, restartCount=1)
+    back = snapshot(state={"running": {"startedAt": LATE}}, lastState=died, restartCount=2, ready=True)
+    now = first.last_exit.time
+    assert str(first.last_exit) == "container app ran out of memory"
+    assert [crash_looping(pod, now + 5) for pod in (first, second, back)] == [False, True, True]
+    assert [crash_looping(pod, now + 70) for pod in (second, back)] == [True, False]
+
+
+def test_an_init_container_that_has_done_its_work_has_not_crashed():
+    assert snapshot(state={"terminated": {"exitCode": 0, "finishedAt": START}}, ready=True).last_exit is None
 
 
 def test_a_pull_and_its_back_off_are_one_fault():

@@ -1,9 +1,11 @@
 """Status, events and metrics, as they are drawn from a report."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client.parser import text_string_to_metric_families
 
 from kafkalistener.api.resolve import Listener
 from kafkalistener.api.spec import Spec
@@ -16,7 +18,8 @@ from kafkalistener.controller.report import Report
 from kafkalistener.controller.status import build_status, worth_writing
 from kafkalistener.health.conditions import judge
 from kafkalistener.health.facts import Facts
-from kafkalistener.health.progress import PartitionProgress
+from kafkalistener.health.monitor import News
+from kafkalistener.health.progress import PartitionProgress, Progress
 from kafkalistener.scaling.cap import Cap
 from kafkalistener.scaling.policy import Decision, Learnt
 from kafkalistener.snapshots.faults import Fault
@@ -36,17 +39,18 @@ def group(*lags):
     return GroupSnapshot(0, GroupState.EMPTY, partitions)
 
 
-def report(reading, *, now=0, delay=1, journal=None):
+def report(reading, *, now=0, delay=1, journal=None, **spec):
     partitions = reading.partitions if isinstance(reading, GroupSnapshot) else ()
     facts = Facts(
         now=now,
         subscription=listener().subscription,
         target_delay=30,
         reading=reading,
-        progress=tuple(PartitionProgress(each, delay, 0) for each in partitions),
+        progress=tuple(PartitionProgress(each, delay, 0) for each in partitions if each.lag),
     )
     journal = journal or Journal.resume(Status())
-    return Report(Owner("shop", "orders", "uid"), 1, listener(), 1, facts, judge(facts), journal)
+    owner, wanted = Owner("shop", "orders", "uid"), listener(**spec)
+    return Report(owner, 1, wanted, 1, facts, judge(facts), journal, alerts=wanted.spec.alerts)
 
 
 def test_figures_wait_30_s_unless_a_verdict_changes_or_the_delay_crosses_its_target():
@@ -129,26 +133,56 @@ def test_latest_applies_once_to_each_group():
     assert not journal.latest_is_pending(listener(**real, topic="another"))
 
 
-def scrape(reading):
+def samples(one):
     registry = CollectorRegistry()
-    registry.register(ListenerMetrics(lambda: {("shop", "orders"): report(reading)}))
-    return dict(re.findall(r"^(kafkalistener_\w+)\{.*\} (\S+)$", generate_latest(registry).decode(), re.M))
+    registry.register(ListenerMetrics(lambda: {("shop", "orders"): one}))
+    families = text_string_to_metric_families(generate_latest(registry).decode())
+    return [sample for family in families for sample in family.samples]
+
+
+def scrape(reading):
+    return {each.name: each.value for each in samples(report(reading))}
+
+
+def test_the_series_do_not_grow_with_the_partitions():
+    def count(lags, delay):
+        return len(samples(report(group(*lags), delay=delay)))
+
+    assert count([5] * 1000, delay=1) == count([5], delay=1) < 35
+    assert count([5] * 1000, delay=31) == count([5], delay=1) + 20
+
+
+def test_a_users_alert_labels_stay_text():
+    labels = {"team": 'a"} 1\nfake_metric{b="\\', "note": "{{ $value }} é"}
+    written = samples(report(group(5), alerts={"enabled": False, "labels": labels, "maxDelay": "1m"}))
+    [enabled] = (each for each in written if each.name == "kafkalistener_alerts_enabled")
+    assert (enabled.labels, enabled.value) == ({"namespace": "shop", "listener": "orders"} | labels, 0)
+    assert [each.value for each in written if each.name == "kafkalistener_max_delay_seconds"] == [60]
+
+
+def test_losses_that_follow_closely_are_one_event():
+    journal, statuses = Journal.resume(Status()), [Status()]
+    for now in (0, 300, 1000):
+        journal.add_news(News(Progress(), [], lost=((PartitionId("t", 0), 7),)), now)
+        statuses.append(build_status(report(group(5), journal=journal), statuses[-1]))
+    events = [each.reason for pair in pairwise(statuses) for each in events_between(*pair, concurrency=1)]
+    assert events.count("RecordsLost") == 2
+    assert [each.last_loss.records for each in statuses[1:]] == [7, 14, 7]
 
 
 def test_figures_are_withdrawn_and_not_zeroed_while_kafka_cannot_be_read():
     seen, blind = scrape(group(5, 2)), scrape(BLIND)
-    assert (seen["kafkalistener_lag_records"], seen["kafkalistener_kafka_up"]) == ("7.0", "1.0")
-    assert blind["kafkalistener_kafka_up"] == "0.0"
-    assert [name for name in blind if re.search(r"lag|group|partition|(?<!target)_delay", name)] == []
+    assert (seen["kafkalistener_lag_records"], seen["kafkalistener_kafka_up"]) == (7, 1)
+    assert blind["kafkalistener_kafka_up"] == 0
+    assert [name for name in blind if re.search(r"records|group|partition|drain|listener_delay", name)] == []
     assert {"lag", "delay", "members", "groupState"}.isdisjoint(
         build_status(report(BLIND), Status()).written()
     )
 
 
 def test_the_docs_list_every_metric_as_it_is_defined():
-    rows = [
-        line for line in (DOCS / "operator-metrics.md").read_text().splitlines() if line.startswith("| `")
-    ]
+    page = (DOCS / "operator-metrics.md").read_text().partition("## Of each replica")[0]
+    rows = [line for line in page.splitlines() if line.startswith("| `")]
     assert rows == [
         f"| `{each.name}` | {', '.join(f'`{label}`' for label in each.labels)} | {each.help} |"
         for each in DEFINITIONS

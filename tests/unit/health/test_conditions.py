@@ -13,7 +13,7 @@ from kafkalistener.snapshots.subscription import PartitionId, Subscription
 from kafkalistener.snapshots.workload import PodSnapshot, Rollout
 
 NOW = 1000
-BEHIND = PartitionSnapshot(PartitionId("orders", 0), start=0, end=10**6, committed=7)
+BEHIND = PartitionSnapshot(PartitionId("orders", 0), start=0, end=10**6, committed=7, owner="pod-1")
 POD = PodSnapshot("pod-1", "new", running_since=1)
 OLD_POD = PodSnapshot("old", "old", running_since=1)
 COMPLETE = Rollout(replicas=1, observed=True, existing=1, updated=1, ready=1)
@@ -38,11 +38,13 @@ HEALTHY = Facts(
 
 
 def verdicts(**changes):
-    return judge(replace(HEALTHY, **changes))
+    facts = replace(HEALTHY, **changes)
+    behind = tuple(PartitionProgress(each, 0, 0) for each in facts.group.partitions) if facts.group else ()
+    return judge(replace(facts, progress=facts.progress or behind))
 
 
 def holding(**changes):
-    return {kind for kind, verdict in verdicts(**changes).items() if verdict.holds}
+    return {kind for kind, verdict in verdicts(**changes).items() if verdict.holds} - {"GroupStable"}
 
 
 def test_lag_does_not_touch_ready():
@@ -69,6 +71,10 @@ def test_a_pod_that_should_be_in_the_group_and_is_not_is_named(outsider):
     ready = verdicts(pods=(POD, outsider))["Ready"]
     assert (ready.holds, ready.reason) == (False, "PodsNotInGroup")
     assert "pod-2" in ready.message
+
+
+def test_a_pod_that_has_crashed_is_not_ready_though_its_member_lingers():
+    assert verdicts(pods=(replace(POD, crashing=True),))["Ready"][:2] == (False, "PodsNotInGroup")
 
 
 def test_somebody_elses_member_does_not_make_it_ready():
@@ -155,7 +161,16 @@ def failing(**failure):
         ({"reading": failing(outage=True)}, False, "TooManyFailures", "raise onError.maxConsecutive"),
         ({"progress": (PartitionProgress(BEHIND, 999, standstill=299),)}, True, "Advancing", ""),
         ({"progress": (PartitionProgress(BEHIND, 999, standstill=300),)}, False, "NotAdvancing", "orders-0"),
+        ({"overdue": {BEHIND.id}}, False, "NotAdvancing", "orders-0 at offset 7"),
+        ({"progress": (PartitionProgress(replace(BEHIND, owner=None), 9, 14),)}, True, "Advancing", ""),
+        (
+            {"progress": (PartitionProgress(replace(BEHIND, owner=None), 9, 15),)},
+            False,
+            "NoOwner",
+            "orders-0",
+        ),
         ({"reading": group()}, False, "NoMembers", ""),
+        ({"reading": group(), "resetting": True}, False, "Resetting", ""),
         ({"reading": BLIND}, None, "BrokerUnreachable", ""),
         ({"reading": None}, None, "Connecting", ""),
     ],
@@ -167,11 +182,12 @@ def test_consuming(changes, holds, reason, words):
 
 
 def test_a_spec_that_cannot_be_read_is_stalled():
-    judged = unreadable(Fault("UnknownField", "why"))
+    judged = unreadable(replace(HEALTHY, reading=None, obstacle=Fault("UnknownField", "why")))
     assert {kind: verdict.status for kind, verdict in judged.items()} == {
         "Ready": "False",
         "Stalled": "True",
         "Reconciling": "False",
         "Consuming": "Unknown",
+        "GroupStable": "Unknown",
         "ScalingLimited": "Unknown",
     }

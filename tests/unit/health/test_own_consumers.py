@@ -52,10 +52,23 @@ def test_a_marker_at_the_end_has_no_delay_and_lends_none_to_the_next_record(pods
     tracker = ProgressTracker()
     for time in (0, 3600):
         reading = group(members=members, end=11, time=time)
-        progress = tracker.observe(reading, own_consumer=True)
+        progress = tracker.observe(reading, has_reader=True, own_consumer=True).behind
     assert progress[0].delay == 0
     assert verdict("Consuming", reading, OwnConsumer(1), pods, progress=progress) == (True, "Advancing")
-    assert tracker.observe(group(members=members, end=13, time=3601), own_consumer=True)[0].delay == 0
+    later = group(members=members, end=13, time=3601)
+    assert tracker.observe(later, has_reader=True, own_consumer=True).behind[0].delay == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "uncommitted", "marker"), [(10, False, False), (9, False, True), (10, True, True)]
+)
+def test_a_last_entry_that_came_alone_is_a_record(before, uncommitted, marker):
+    tracker = ProgressTracker()
+    for time, reading in enumerate((group(end=before, committed=before), group(end=11), group(end=11))):
+        seen = tracker.observe(
+            replace(reading, time=time), has_reader=True, own_consumer=True, uncommitted=uncommitted
+        )
+    assert seen.behind[0].marker is marker
 
 
 def test_a_consumer_that_never_joins_is_judged_by_its_commits():

@@ -1,12 +1,15 @@
+from dataclasses import replace
 from itertools import accumulate
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kafkalistener.health.delay import EndHistory
+from kafkalistener.health.drain import DrainClock
 from kafkalistener.health.expiry import offsets_expiry
+from kafkalistener.health.loss import LossTracker
 from kafkalistener.health.progress import ProgressTracker
-from kafkalistener.snapshots.group import GroupSnapshot, GroupState, Member, PartitionSnapshot
+from kafkalistener.snapshots.group import Age, GroupSnapshot, GroupState, Member, PartitionSnapshot
 from kafkalistener.snapshots.note import Note
 from kafkalistener.snapshots.subscription import PartitionId
 
@@ -69,7 +72,8 @@ def test_a_long_history_is_thinned_without_overstating():
 
 
 def standstills(tracker, *snapshots):
-    return [tracker.observe(snapshot)[0].standstill for snapshot in snapshots]
+    seen = (tracker.observe(each, has_reader=bool(each.members)) for each in snapshots)
+    return [sum(each.standstill for each in progress.behind) for progress in seen]
 
 
 def test_a_standstill_needs_a_backlog_and_a_member_and_ends_with_any_progress():
@@ -81,7 +85,7 @@ def test_a_standstill_needs_a_backlog_and_a_member_and_ends_with_any_progress():
         group(200, partition(5, 9), members=0),
         group(210, partition(5, 20)),
         group(220, partition(6, 20)),
-    ) == [0, 0, 2, 0, 10, 0]
+    ) == [0, 0, 0, 0, 10, 0]
 
 
 def test_a_restart_does_not_clear_a_standstill():
@@ -90,6 +94,58 @@ def test_a_restart_does_not_clear_a_standstill():
     )
     assert stuck > 86400
     assert moving == 0
+
+
+def follow(*snapshots):
+    tracker = ProgressTracker()
+    return [tracker.observe(each, has_reader=True) for each in snapshots]
+
+
+def test_a_partition_that_was_idle_counts_from_the_arrival_and_not_from_the_timestamp():
+    idle, _, waiting = follow(
+        group(1000, partition(5, 5)), group(1001, partition(5, 9)), group(1011, partition(5, 9, oldest=1))
+    )
+    assert idle.behind == ()
+    assert waiting.behind[0].delay == 10
+
+
+def test_a_looked_up_age_gives_the_delay_and_the_deadline_until_those_records_are_finished():
+    ages = (Age(PartitionId("t", 0), range(5, 9), timestamp=400, retention=3600),)
+    old, new = follow(group(1000, partition(5, 9), ages=ages), group(1001, partition(9, 12), ages=ages))
+    assert (old.behind[0].delay, old.behind[0].deadline) == (600, 4000)
+    assert (new.behind[0].delay, new.behind[0].deadline) == (0, None)
+
+
+def test_a_commit_that_goes_back_is_a_rewind_unless_the_topic_was_made_anew():
+    seen = follow(*(group(n, partition(*each)) for n, each in enumerate([(5, 9), (8, 10), (2, 10), (0, 1)])))
+    assert [each[1:] for each in seen] == [(0, 0, ()), (1, 3, ()), (0, 0, ((("t", 0), 6),)), (0, 0, ())]
+
+
+def test_the_time_to_drain_is_known_only_while_the_backlog_shrinks():
+    clock = DrainClock()
+    backlogs = [*range(0, 3000, 100), *range(3000, -1, -50)]
+    estimates = [clock.observe(now, backlog) for now, backlog in enumerate(backlogs)]
+    assert estimates[:31] == [0, *[None] * 30]
+    assert estimates[60:] == [backlog / 50 for backlog in backlogs[60:]]
+
+
+def losses(tracker, *reads, own_consumer=False):
+    """Each read is a commit and the log's start."""
+    snapshots = (group(0, replace(partition(0, 99), committed=c, start=s, note=None)) for c, s in reads)
+    return [sum(dict(tracker.observe(each, own_consumer=own_consumer)).values()) for each in snapshots]
+
+
+def test_each_lost_record_is_counted_once_even_over_a_restart():
+    tracker = LossTracker()
+    assert losses(tracker, (5, 0), (5, 20), (5, 20), (8, 20), (8, 30), (8, 30)) == [0, 0, 15, 0, 0, 10]
+    assert losses(LossTracker(tracker.gap), (8, 30), (8, 30), (8, 30)) == [0, 0, 0]
+    assert losses(LossTracker(tracker.gap), (8, 34), (8, 34), (8, 34)) == [0, 4, 0]
+
+
+def test_no_commit_a_marker_and_a_purge_that_is_seen_before_its_commit_are_no_loss():
+    assert losses(LossTracker(), (None, 50), (None, 50)) == [0, 0]
+    assert losses(LossTracker(), (49, 50), (49, 50), own_consumer=True) == [0, 0]
+    assert losses(LossTracker(), (5, 10), (10, 20), (20, 20)) == [0, 0, 0]
 
 
 def test_offsets_expire_a_retention_after_the_oldest_commit():

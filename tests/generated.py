@@ -1,6 +1,7 @@
 """The files that are made from the models. `make generate` writes them; a test fails when one is stale."""
 
 import copy
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import yaml
 from kafkalistener.api import crd
 from kafkalistener.api.crd import Schema
 from kafkalistener.api.kinds import REFUSALS, ListenerKind, accepts
+from kafkalistener.monitoring.dashboard import dashboard
+from kafkalistener.monitoring.rules import rule_file
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 _NOTICE = "Generated from operator/kafkalistener/api by `make generate`. Do not edit."
@@ -20,7 +23,15 @@ def files() -> dict[str, str]:
         "crds/kafkalistener.yaml": f"# {_NOTICE}\n{crd.definition_yaml()}",
         "charts/kafkalistener/templates/crd.yaml": helm_template(crd.definition()),
         "docs/fields.md": _reference(crd.definition()),
+        "charts/kafkalistener/files/rules.yaml": f"# {_NOTICE.replace('/api', '/monitoring')}\n"
+        + yaml.dump(rule_file(), Dumper=_BlockDumper, sort_keys=False, width=110),
+        "charts/kafkalistener/files/dashboard.json": json.dumps(dashboard(), indent=2) + "\n",
     }
+
+
+class _BlockDumper(yaml.SafeDumper):
+    def represent_scalar(self, tag, value, style=None):
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
 def helm_template(definition: Schema) -> str:

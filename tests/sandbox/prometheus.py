@@ -1,13 +1,14 @@
-"""A Prometheus that scrapes every pod with a container port named `metrics`."""
+"""A Prometheus that scrapes every pod with a container port named `metrics`, and runs the shipped rules."""
 
 import json
 import urllib.request
 from pathlib import Path
 
-from tests.sandbox.layout import KUBECONFIG, PROMETHEUS_ADDRESS
+from tests.sandbox.layout import CHECKOUT, KUBECONFIG, PROMETHEUS_ADDRESS
 from tests.sandbox.processes import Command
 
 URL = f"http://{PROMETHEUS_ADDRESS}"
+RULES = CHECKOUT / "charts/kafkalistener/files/rules.yaml"
 
 
 def command() -> Command:
@@ -35,7 +36,11 @@ def command() -> Command:
             ),
         ],
     }
-    config = {"global": {"scrape_interval": "2s", "evaluation_interval": "2s"}, "scrape_configs": [pods]}
+    config = {
+        "global": {"scrape_interval": "2s", "evaluation_interval": "2s"},
+        "scrape_configs": [pods],
+        "rule_files": [str(RULES)],
+    }
     Path("prometheus.json").write_text(json.dumps(config))
     return [
         "prometheus",

@@ -2,7 +2,7 @@
 
 import typer
 
-from kafkalistener.cli import consumer, manifests, operator
+from kafkalistener.cli import consumer, manifests, operator, plugin
 
 app = typer.Typer(
     help="Run, scale and watch Kafka consumer groups on Kubernetes.",
@@ -15,3 +15,4 @@ app.command()(consumer.run)
 app.command(hidden=True)(consumer.consume)
 app.command()(manifests.validate)
 app.command()(manifests.crds)
+plugin.add_commands(app)

@@ -16,7 +16,34 @@ _STORE_PASSWORD = "changeit"
 def kafka_command() -> list[str]:
     """`java` with Kafka on its class path, downloading both if the cache lacks them."""
     jars = cached("kafka", pins.JARS, _download_jars)
-    return [str(_prefix() / "lib/jvm/bin/java"), "-XX:-UsePerfData", "-cp", f"{jars}/*"]
+    return [*command(), "-cp", f"{jars}/*"]
+
+
+def command() -> list[str]:
+    return [str(_prefix() / "lib/jvm/bin/java"), "-XX:-UsePerfData"]
+
+
+def maven(part: str, project: Path, jars: Path, *goals: str) -> None:
+    """Runs the goals on the project, and copies the jars that it depends on into `jars`."""
+    prefix = _prefix()
+    with tempfile.TemporaryDirectory(dir=jars) as name:
+        store = Path(name) / "trust.jks"
+        store.write_bytes(trust_store())
+        execute(
+            part,
+            [
+                prefix / "bin/mvn",
+                "--batch-mode",
+                "--strict-checksums",
+                f"--file={project}",
+                "-Dmaven.repo.local=repository",
+                f"-DoutputDirectory={jars}",
+                *goals,
+                f"{pins.MAVEN_DEPENDENCY_PLUGIN}:copy-dependencies",
+            ],
+            env={"JAVA_HOME": str(prefix / "lib/jvm"), "MAVEN_OPTS": maven_options(store.name)},
+            cwd=store.parent,
+        )
 
 
 def _prefix() -> Path:
@@ -24,28 +51,9 @@ def _prefix() -> Path:
 
 
 def _download_jars(directory: Path) -> None:
-    prefix = _prefix()
     say(f"Downloading Apache Kafka {pins.KAFKA} with Maven")
-    with tempfile.TemporaryDirectory(dir=directory) as name:
-        work = Path(name)
-        (work / "pom.xml").write_text(_pom())
-        (work / "trust.jks").write_bytes(trust_store())
-        execute(
-            "Downloading Kafka",
-            [
-                prefix / "bin/mvn",
-                "--batch-mode",
-                "--strict-checksums",
-                "-Dmaven.repo.local=repository",
-                f"-DoutputDirectory={directory}",
-                f"{pins.MAVEN_DEPENDENCY_PLUGIN}:copy-dependencies",
-            ],
-            env={
-                "JAVA_HOME": str(prefix / "lib/jvm"),
-                "MAVEN_OPTS": maven_options("trust.jks"),
-            },
-            cwd=work,
-        )
+    (directory / "pom.xml").write_text(_pom())
+    maven("Downloading Kafka", directory, directory)
 
 
 def _pom() -> str:

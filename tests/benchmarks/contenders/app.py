@@ -1,14 +1,12 @@
-"""The server that HTTP contenders post to. It does the counting."""
+"""The server that HTTP contenders post to."""
 
 import sys
 
 from aiohttp import web
-from meter import count
 
 
 async def handle(request):
     await request.read()
-    count(1)
     return web.Response(status=204)
 
 

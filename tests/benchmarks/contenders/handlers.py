@@ -26,13 +26,12 @@ def acking(record: Record[Order]):
 
 
 def forwarding(record: Record[Order]):
-    count(1)
     return record.value
 
 
 def rejecting(record: Record[Order]):
-    count(1)
-    raise Reject
+    if record.value.id % 100 == 0:
+        raise Reject
 
 
 def waiting(record: Record[Order]):

@@ -1,33 +1,33 @@
-"""The work that every contender does for a record, and its stopwatch. It prints one line of JSON."""
+"""What every Python contender shares: its task, its decoder, and a count that is printed as it grows."""
 
 import json
 import os
-import resource
-import statistics
+import threading
 import time
+from types import SimpleNamespace
 
 import msgspec
-
-RECORDS = int(os.environ["BENCH_RECORDS"])
-WARM_UP = RECORDS // 10
-_seen = 0
-_next_mark = 1
-_marks = []
-_delays = []
 
 
 class Order(msgspec.Struct):
     id: int
-    sent: float
-    customer: str
-    note: str
+    sent: float = 0.0
+    customer: str = ""
+    note: str = ""
+
+
+TASK = SimpleNamespace(**json.loads(os.environ["BENCH_TASK"]))
+decode = msgspec.json.Decoder(Order).decode
+_seen = 0
+_first = 0.0
+_delays = []
 
 
 def count(records):
-    global _seen
+    global _seen, _first
+    if not _seen:
+        _first = time.time()
     _seen += records
-    if _seen >= _next_mark:
-        _mark()
 
 
 def count_with_delay(order):
@@ -35,19 +35,11 @@ def count_with_delay(order):
     count(1)
 
 
-def _mark():
-    global _next_mark
-    _marks.append((_seen, time.time(), time.process_time()))
-    _next_mark = (max(WARM_UP, _seen + 1), RECORDS, float("inf"))[len(_marks) - 1]
-    if len(_marks) < 3:
-        return
-    (_, first, _), (before, began, cpu_before), (after, ended, cpu_after) = _marks
-    figures = {
-        "records_per_second": (after - before) / (ended - began),
-        "cpu_us_per_record": (cpu_after - cpu_before) / (after - before) * 1e6,
-        "start_seconds": first - float(os.environ["BENCH_STARTED"]),
-        "memory_mib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-    }
-    if _delays:
-        figures["p99_ms"] = statistics.quantiles(_delays[WARM_UP:], n=100)[-1] * 1000
-    print("\nRESULT", json.dumps(figures), flush=True)
+def _report():
+    while True:
+        time.sleep(0.05)
+        delays = [_delays.pop() for _ in range(len(_delays))]
+        os.write(1, " ".join(map(str, ["MARK", _seen, time.time(), _first, *delays, "\n"])).encode())
+
+
+threading.Thread(target=_report, daemon=True).start()

@@ -1,0 +1,50 @@
+"""Installs the peers into the cache, each apart from the project's own dependencies."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from tests.sandbox import java
+from tests.sandbox.cache import cached
+from tests.sandbox.processes import execute, say
+
+CONTENDERS = Path(__file__).parents[1] / "contenders"
+
+
+def python_peer(name):
+    """The command that runs it."""
+    pins = CONTENDERS / "requirements" / f"{name}.txt"
+
+    def install(directory):
+        say(f"Installing {name}")
+        execute(f"Making a venv for {name}", [sys.executable, "-m", "venv", directory])
+        execute(f"Installing {name}", [directory / "bin/pip", "install", "--requirement", pins])
+
+    directory = cached(name, (sys.version, pins.read_text()), install)
+    return [directory / "bin/python", CONTENDERS / f"with_{name}.py"]
+
+
+def spring():
+    """The command that runs it."""
+    source = CONTENDERS / "spring"
+
+    def build(directory):
+        say("Building the Spring Boot contender")
+        shutil.copytree(source, directory, dirs_exist_ok=True)
+        java.maven("Building the Spring Boot contender", directory, directory, "compile")
+
+    directory = cached("spring", [each.read_text() for each in sorted(source.rglob("*.*"))], build)
+    return [
+        *java.command(),
+        "-Xmx256m",
+        "-cp",
+        f"{directory}/target/classes:{directory}/*",
+        "bench.Contender",
+    ]
+
+
+if __name__ == "__main__":
+    # Before the benchmark, since nothing can be downloaded from inside a sandbox that has a cluster.
+    for pins in CONTENDERS.glob("requirements/*.txt"):
+        python_peer(pins.stem)
+    spring()

@@ -4,7 +4,7 @@ import logging
 import time
 
 import msgspec
-from confluent_kafka import Consumer
+from confluent_kafka import Consumer, KafkaError
 
 from kafkalistener.consumer import calls
 from kafkalistener.consumer.commits import Commits
@@ -20,6 +20,8 @@ from kafkalistener.consumer.sink import Sink
 from kafkalistener.consumer.turn import Turn
 from kafkalistener.consumer.workers import Workers
 from kafkalistener.kafka import clients
+from kafkalistener.kafka.consumer_errors import oversized_fetch
+from kafkalistener.snapshots.faults import FaultError
 from kafkalistener.snapshots.settings import ConsumerSettings
 
 _TICK_SECONDS = 0.1
@@ -55,7 +57,8 @@ class Loop:
         self._commits = Commits(dispatcher)
         committer = Committer(self._commits)
         self._commits.send = committer.send
-        properties = clients.consumer(settings, client_id) | {"on_commit": committer.on_commit}
+        callbacks = {"on_commit": committer.on_commit, "error_cb": self._on_error}
+        properties = clients.consumer(settings, client_id) | callbacks
         self._client = committer.client = Consumer(properties)
         self._sink: Sink | None = None
         self._transactions: Transactional | None = None
@@ -137,6 +140,10 @@ class Loop:
         until_retry = self.dispatcher.tick()
         self._commits.tick()
         return until_retry
+
+    def _on_error(self, error: KafkaError) -> None:
+        if fault := oversized_fetch(error):
+            self._lifecycle.fail(FaultError(fault))
 
     async def _run_turn(self, turn: Turn) -> None:
         try:

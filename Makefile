@@ -48,8 +48,9 @@ reload: $(VENV) ## Rebuild the image and upgrade the chart in the sandbox that i
 down: $(VENV) ## Stop the sandbox
 	$(SANDBOX) down
 
-bench-consumer: $(VENV) ## Time the consumer; OUT=file.json also writes the figures
-	$(if $(OUT),OUT="$(OUT)" )$(SANDBOX) run --kafka-only -- python -m tests.benchmarks.consumer
+bench-consumer: $(VENV) ## Time the consumer beside its peers; ROWS='peers io', RUNS=5, OUT=file.json
+	$(BIN)/python -m tests.benchmarks.consumer.peers
+	$(if $(OUT),OUT="$(OUT)" )$(SANDBOX) run --kafka-only -- python -m tests.benchmarks.consumer $(if $(RUNS),--runs $(RUNS) )$(ROWS)
 
 bench-scaling: $(VENV) ## Simulate the policy beside KEDA; TRACES='a.csv b.csv', OUT=file.json, PICTURE=file.svg
 	$(BIN)/python -m tests.benchmarks.scaling $(if $(OUT),--out "$(OUT)" )$(if $(PICTURE),--picture "$(PICTURE)" )$(TRACES)

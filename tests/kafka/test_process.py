@@ -8,7 +8,7 @@ import pytest
 
 from kafkalistener.snapshots.settings import POD_NAME_VARIABLE, SETTINGS_VARIABLE
 from tests.support import eventually
-from tests.support.consumers import COMMAND, Process
+from tests.support.consumers import POD_COMMAND, Process
 
 
 @pytest.mark.parametrize("keyword", ["", "async "])
@@ -161,7 +161,7 @@ def test_a_handler_may_end_its_own_child_processes(listener):
 def in_a_pod(orders, **settings):
     base = {"version": 1, "brokers": [orders.kafka.bootstrap], "group_id": orders.group}
     settings = json.dumps(base | {"subscription": {"topics": [orders.topic]}} | settings)
-    arguments = [COMMAND, "consume", "--port", str(orders.free_port())]
+    arguments = [POD_COMMAND, "--port", str(orders.free_port())]
     orders.processes.append(
         Process(arguments, orders.directory, {SETTINGS_VARIABLE: settings, POD_NAME_VARIABLE: "pod"})
     )

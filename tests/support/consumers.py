@@ -18,6 +18,7 @@ from tests.sandbox.processes import free_port
 from tests.support import eventually, unique
 
 COMMAND = Path(sys.executable).with_name("kafkalistener")
+POD_COMMAND = COMMAND.with_name("kafkalistener-pod")
 PRELUDE = "from kafkalistener import *\nfrom probe import *\n"
 
 

@@ -12,7 +12,6 @@ app = typer.Typer(
 )
 app.command()(operator.operator)
 app.command()(consumer.run)
-app.command(hidden=True)(consumer.consume)
 app.command()(manifests.validate)
 app.command()(manifests.crds)
 plugin.add_commands(app)

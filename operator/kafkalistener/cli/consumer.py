@@ -1,54 +1,22 @@
-"""The commands that run a consumer: in a pod, or from a manifest with no Kubernetes."""
+"""The command that runs a consumer from a manifest, with no Kubernetes."""
 
 import logging
 import os
 import socket
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
 from kafkalistener import logs
-from kafkalistener.snapshots import mounts
 from kafkalistener.snapshots.connection import Credential
-from kafkalistener.snapshots.faults import Fault, FaultError
-from kafkalistener.snapshots.settings import (
-    METRICS_PORT,
-    POD_NAME_VARIABLE,
-    SETTINGS_VARIABLE,
-    ConsumerSettings,
-)
+from kafkalistener.snapshots.faults import FaultError
 
-_TERMINATION_LOG = Path("/dev/termination-log")
 log = logging.getLogger("kafkalistener")
-
-
-def report_to_kubelet(fault: Fault) -> None:
-    log.error("%s", fault)
-    if _TERMINATION_LOG.exists():
-        _TERMINATION_LOG.write_text(str(fault))
 
 
 def _file_for(credential: Credential) -> Any:
     return typer.Option(help=f"Holds the value of {credential}.", rich_help_panel="In place of Secrets")
-
-
-def consume(port: Annotated[int, typer.Option()] = METRICS_PORT) -> None:
-    """What a listener's pods run."""
-    from kafkalistener.consumer import process
-    from kafkalistener.kafka.credentials import read_mounted
-
-    logs.configure(as_json=True)
-    try:
-        settings = ConsumerSettings.decode(os.environ[SETTINGS_VARIABLE])
-        credentials = read_mounted(mounts.SECRETS, settings.security.needs)
-    except FaultError as error:
-        report_to_kubelet(error.fault)
-        raise typer.Exit(1) from None
-    settings = msgspec.structs.replace(settings, credentials=credentials)
-    process.consume(settings, os.environ[POD_NAME_VARIABLE], port=port, report=report_to_kubelet)
 
 
 def run(

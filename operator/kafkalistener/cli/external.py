@@ -12,8 +12,8 @@ from pathlib import Path
 import msgspec
 
 from kafkalistener import logs
-from kafkalistener.cli.consumer import report_to_kubelet
 from kafkalistener.kafka.credentials import read_mounted
+from kafkalistener.kubelet import report_to_kubelet
 from kafkalistener.snapshots.connection import Credential, Credentials, Security
 from kafkalistener.snapshots.faults import FaultError
 from kafkalistener.snapshots.mounts import CLEANED, SECRETS, SECURITY_VARIABLE, SPRING_FILE

@@ -146,7 +146,7 @@ def _variable(name: str, text: str) -> Body:
 def _consumer(listener: Listener, grace_seconds: int) -> Body:
     settings = msgspec.structs.replace(listener.settings, grace_seconds=float(grace_seconds))
     return {
-        "command": ["kafkalistener", "consume"],
+        "command": ["kafkalistener-pod"],
         "env": [
             _variable(SETTINGS_VARIABLE, settings.encode()),
             {"name": POD_NAME_VARIABLE, "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},

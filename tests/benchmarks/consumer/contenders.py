@@ -11,7 +11,7 @@ from kafkalistener.kafka import clients
 from kafkalistener.snapshots.settings import POD_NAME_VARIABLE, SETTINGS_VARIABLE
 from tests.benchmarks.consumer import peers
 from tests.sandbox.processes import free_port
-from tests.support.consumers import COMMAND
+from tests.support.consumers import COMMAND, POD_COMMAND
 
 _FETCH_TUNING = ("fetch.", "queued.", "max.partition.", "socket.")
 
@@ -60,7 +60,7 @@ class Ours:
         spec = self.spec | ({"handler": {"python": self.handler}} if self.handler else http)
         settings = manifests.parse(task.manifest(spec)).settings
         pod = {SETTINGS_VARIABLE: settings.encode(), POD_NAME_VARIABLE: "bench"}
-        return [COMMAND, "consume", "--port", str(free_port("127.0.0.1"))], task.environment(None) | pod
+        return [POD_COMMAND, "--port", str(free_port("127.0.0.1"))], task.environment(None) | pod
 
 
 class OnALaptop:

@@ -240,12 +240,15 @@ class Reconciler:
         if news and not self._resetting:
             journal.add_news(news, group.time)
         journal.lost_records, journal.commit_interval = monitor.loss.gap, monitor.pace.interval
-        journal.cap = cap_of(
+        cap = cap_of(
             group,
             expected_partitions=listener.spec.partitions,
             per_topic=(self._own.assignor if own_consumer else listener.settings.assignor) == "range",
             consumers_per_pod=listener.consumers_per_pod,
         )
+        # A mistyped topic is no reason to stop the pods that still read the right one.
+        if not journal.cap or cap.pods >= journal.cap.pods or (group.partitions and not group.missing_topics):
+            journal.cap = cap
         if listener.spec.suspend and (expiry := offsets_expiry(group)):
             journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
 

@@ -15,15 +15,25 @@ class Idleness:
         self.sleepy = False
         self._since: float | None = None
         self._ends: dict[PartitionId, int] = {}
+        self._ending_in_a_record: set[PartitionId] = set()
 
     def observe(self, goal: Goal, group: GroupSnapshot | None) -> None:
         """Call it while pods run. A pod that starts and finds nothing new does not start the wait again."""
         self.seconds, self.sleepy = 0.0, False
         if goal.concurrency or group is None:
             return
-        slack = MARKER if goal.own_consumer else 0
         ends = {each.id: each.end for each in group.partitions}
-        if ends != self._ends or lacks_a_commit(goal, group) or any(e.lag > slack for e in group.partitions):
+        for each, end in ends.items() - self._ends.items():
+            # A transaction's records and its marker become readable together, so a step of one is a record.
+            if self._ends.get(each) == end - 1:
+                self._ending_in_a_record.add(each)
+            else:
+                self._ending_in_a_record.discard(each)
+        unread = any(
+            each.lag > (MARKER if goal.own_consumer and each.id not in self._ending_in_a_record else 0)
+            for each in group.partitions
+        )
+        if ends != self._ends or lacks_a_commit(goal, group) or unread:
             self._since, self._ends = None, ends
         elif group.state is GroupState.STABLE:
             if self._since is None:

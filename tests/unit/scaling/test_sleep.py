@@ -97,3 +97,12 @@ def test_a_pod_that_ran_only_to_keep_the_offsets_stops_as_soon_as_it_may():
     assert group.run(15) == [1]
     group.edit(concurrency=0)
     assert group.run(1) == [0]
+
+
+def test_an_own_consumer_is_not_put_to_sleep_on_a_lone_record_that_takes_long():
+    group = asleep(own_consumer=True)
+    group.failing = {2}
+    group.ends[2] += 1
+    assert group.run(20 * TARGET) == [1]
+    group.failing = set()
+    assert group.run(5 * TARGET) == [0]

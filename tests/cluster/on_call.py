@@ -44,6 +44,7 @@ try:
             pass
 finally:
     consumer.close()
+    time.sleep(2)
 """
 
 

@@ -145,7 +145,6 @@ def test_the_causes_of_an_existing_deployments_rebalances_are_named_and_it_is_re
     def causes(name):
         eventually(lambda: f"({name}" in "".join(listener.events("Rebalanced")), name, interval=1)
 
-    time.sleep(60)  # Until the start no longer explains anything.
     with range_consumer(kafka, group, topic):
         causes("Stranger")
     kafka.produce(topic, [b"9"])

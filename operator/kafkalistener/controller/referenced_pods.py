@@ -26,6 +26,8 @@ class ReferencedPods:
         workload, now = self._workload, time.monotonic()
         seen = (workload.replicas, workload.rollout, group and (group.state, group.members))
         restless = any(pod.crashing or (pod.terminating and not pod.ended) for pod in self.pods)
+        if seen != self._seen:
+            self._due = now  # A pod that has just left the group will soon be gone, and its reason with it.
         if stirred or restless or seen != self._seen or (workload.rollout and not workload.rollout.complete):
             self._seen, self._stirred_until = seen, now + _STIRRED_SECONDS
         if not (workload.selector and workload.rollout):

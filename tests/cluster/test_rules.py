@@ -13,7 +13,6 @@ from tests.sandbox.layout import CHECKOUT
 from tests.sandbox.prometheus import RULES
 
 STEP, FAULT, END = 15, 300, 1800
-OF_LISTENER = 'namespace="shop",listener="orders"'
 NAMES = [each["alert"] for each in yaml.safe_load(RULES.read_text())["groups"][0]["rules"] if "alert" in each]
 
 
@@ -66,10 +65,6 @@ BRIEFLY = {"end": FAULT + 45}
 
 # For each alert: a fault with all its symptoms, which fires that alert alone, then near misses.
 CASES = {
-    "OperatorDown": (
-        {"leader": during(0, otherwise=1)},
-        {"leader": during(None, end=FAULT + 90, otherwise=1)},
-    ),
     "KafkaUnreadable": (blind(), blind(**BRIEFLY), {"kafka_up": during(0, otherwise=1)} | SUSPENDED),
     "Stalled": (
         stalled("HandlerNotImportable")
@@ -147,10 +142,10 @@ CASES = {
 }
 
 
-def series(scenario, pod="operator-1", start=0, end=inf):
+def series(scenario, pod="operator-1", start=0, end=inf, listener="orders"):
     for key, value in ({"leader": 1} | HEALTHY | scenario).items():
         name, _, labels = key.removesuffix("}").partition("{")
-        own = "" if name == "leader" else OF_LISTENER
+        own = "" if name == "leader" else f'namespace="shop",listener="{listener}"'
         labels = ",".join(filter(None, (own, f'pod="{pod}",instance="{pod}"', labels)))
         values = [during(value, start, end)(now) for now in range(0, END + 1, STEP)]
         text = (
@@ -181,18 +176,38 @@ def promtool(tmp_path, inputs, queries, **more):
 
 
 def ever_fired(*names):
-    query = 'count by (alertname) (max_over_time(ALERTS{alertstate="firing"}[1h]))'
-    return {query: [f'{{alertname="KafkaListener{name}"}}' for name in names]}
+    query = 'count by (listener, alertname) (max_over_time(ALERTS{alertstate="firing"}[1h]))'
+    return {query: [f'{{listener="orders",alertname="KafkaListener{name}"}}' for name in names]}
 
 
-@pytest.mark.parametrize("name", [name.removeprefix("KafkaListener") for name in NAMES])
-def test_a_fault_fires_its_alert_alone_and_a_near_miss_fires_none(tmp_path, name):
+@pytest.mark.parametrize(
+    "name", [name.removeprefix("KafkaListener") for name in NAMES if "Operator" not in name]
+)
+def test_a_fault_fires_its_alert_alone_and_a_near_miss_or_a_disabled_listener_fires_none(tmp_path, name):
     fault, *near_misses = CASES[name]
-    promtool(tmp_path, series(fault), ever_fired(name))
-    if name != "OperatorDown":
-        near_misses.append(fault | {'alerts_enabled{team="billing"}': 0})
-    for scenario in near_misses:
-        promtool(tmp_path, series(scenario), ever_fired())
+    inputs = list(series(fault))
+    for number, scenario in enumerate([*near_misses, fault | {'alerts_enabled{team="billing"}': 0}]):
+        inputs += series(scenario, f"pod-{number}", listener=f"quiet-{number}")
+    promtool(tmp_path, inputs, ever_fired(name))
+
+
+@pytest.mark.parametrize(
+    ("leader", "fires"),
+    [
+        (during(0, otherwise=1), True),
+        (during(None, otherwise=1), True),
+        (during(None, end=FAULT + 90, otherwise=1), False),
+    ],
+    ids=["only a standby", "no replica", "a change of leader"],
+)
+def test_the_operator_is_down_when_no_replica_leads(tmp_path, leader, fires):
+    firing = {
+        'count by (alertname) (max_over_time(ALERTS{alertstate="firing"}[1h]))': [
+            '{alertname="KafkaListenerOperatorDown"}'
+        ]
+        * fires
+    }
+    promtool(tmp_path, series({"leader": leader}), firing)
 
 
 def test_a_listener_that_is_refused_its_group_is_stalled_and_not_blind(tmp_path):

@@ -14,7 +14,9 @@ from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
 from kafkalistener.snapshots.subscription import PartitionId, Subscription
+from tests.kafka.test_security import admin_for
 from tests.support import eventually, unique
+from tests.support.logins import Secured
 
 DAY = 86400
 
@@ -68,6 +70,21 @@ def test_each_group_of_a_topic_gets_its_own_age_and_the_topics_retention(kafka, 
     times = aged(kafka, topic, [9000, 6000, 3000, 0])
     found = ages_of(Reader(admin), *(group_at(kafka, admin, topic, offset) for offset in (1, 2)))
     assert [each[1:] for each in found] == [(range(1, 4), times[1], DAY), (range(2, 4), times[2], DAY)]
+
+
+def test_describe_is_enough_for_the_age_and_a_denied_retention_fails_no_read(admin, monkeypatch):
+    monkeypatch.setattr(retention, "_TOPIC_SECONDS", 0)
+    with Secured() as secured:
+        kafka, login = secured.kafka, secured.login("strimzi-scram")
+        topic = kafka.topic(config={"retention.ms": str(DAY * 1000)})
+        times = aged(kafka, topic, [9000, 6000, 0])
+        query = group_at(kafka, Admin(Connection((kafka.bootstrap,))), topic, 1)
+        kafka.allow(login.user, "DESCRIBE", "TOPIC", topic)
+        kafka.allow(login.user, "DESCRIBE", "GROUP", query.group_id)
+        reader = Reader(admin_for(login))
+        assert ages_of(reader, query)[0][2:] == (times[1], None)
+        kafka.allow(login.user, "DESCRIBE_CONFIGS", "TOPIC", topic)
+        ages_of(reader, query, until=lambda ages: ages[0].retention == DAY)
 
 
 def test_a_compacted_topic_has_no_deadline(kafka, admin):

@@ -896,6 +896,9 @@ spec:
               groupId:
                 type: string
                 description: The group that the pods join.
+              holdsGroup:
+                type: boolean
+                description: Whether this listener has its consumer group, which no other may then use.
               replicas:
                 type: integer
                 description: The pods that the Deployment is set to.
@@ -1099,7 +1102,7 @@ spec:
               asleepSince:
                 format: date-time
                 type: string
-                description: 'While the listener sleeps: when its group last had a member.'
+                description: 'While the listener sleeps or is suspended: when its group last had a member.'
               rebalances:
                 items:
                   description: One rebalance of the group.

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from datetime import datetime
 
 import pytest
 
@@ -19,6 +20,7 @@ from tests.support.kafka import Kafka
 pytestmark = pytest.mark.timeout(600)
 PROMISED_SECONDS = 20
 COMMIT_SECONDS = 1
+PROMPT_RETENTION = {"log.retention.check.interval.ms": 1000}
 KIP_848 = "group.protocol=consumer"
 
 
@@ -165,6 +167,46 @@ def test_the_causes_of_an_existing_deployments_rebalances_are_named_and_it_is_re
     listener.await_ready()
     listener.await_status(replicas=1, lag=0)
     assert "finalizers" not in listener.get()["metadata"]
+
+
+def test_a_rebalance_that_does_not_finish_and_a_partition_with_no_owner_are_named(namespace, kafka):
+    topic, other = kafka.topic(2), kafka.topic()
+    protocols = {"classic": own_consumer(), "kip-848": own_consumer(KIP_848)}
+    stuck = [namespace.listener(name, topic=topic, **spec) for name, spec in protocols.items()]
+    partial = own_consumer()
+    partial["template"]["spec"]["containers"][0]["command"][2] = OWN_CONSUMER.replace(
+        'os.environ["KAFKA_TOPICS"]', repr(other)
+    )
+    unowned = namespace.listener("unowned", topics=[topic, other], scaling={"maxReplicas": 1}, **partial)
+    for listener in stuck:
+        listener.await_ready()
+    kafka.produce(
+        topic, [b"250"], partition=0
+    )  # The member stops polling, and so cannot give a partition up.
+    for listener in stuck:
+        listener.await_metric("kafkalistener_lag_records", 1)
+        listener.edit(concurrency=2, scaling={"targetDelay": "5m"})
+    assert f"{topic}-0" in unowned.await_condition("Consuming", "False", "NoOwner")
+    expected = {"classic": "RebalanceStuck", "kip-848": "RebalanceStuck", "unowned": "NotConsuming"}
+    await_alerts(namespace, expected)
+    assert [each.status()["groupState"] for each in stuck] == ["PreparingRebalance", "Reconciling"]
+
+
+def test_a_suspended_listener_is_warned_before_retention_deletes_its_records_and_told_after(namespace, kafka):
+    with Broker(kafka.bootstrap.split(":")[0], settings=PROMPT_RETENTION) as broker:
+        kafka = Kafka(broker.bootstrap)
+        topic = kafka.topic(config={"retention.ms": "600000"})
+        kafka.produce(topic, [b"0"] * 5, timestamp=int((time.time() - 430) * 1000))
+        listener = namespace.listener(bootstrapServers=broker.bootstrap, topic=topic, suspend=True)
+        listener.await_status(lag=5)
+        plugin(listener, "reset", "--to-offset=1", "--execute")
+        await_alerts(namespace, {"orders": "RetentionNear"}, timeout=170)
+        deadline = listener.metric("kafkalistener_retention_deadline_timestamp_seconds")
+        assert listener.metric("kafkalistener_lost_records_total") == 0
+        loss = listener.await_status(timeout=90, lag=0, lostRecords=4)["lastLoss"]
+    late_by = datetime.fromisoformat(loss["time"]).timestamp() - deadline
+    print(f"The loss was reported {late_by:.0f} s after the deadline")
+    assert late_by >= 0
 
 
 @pytest.mark.exclusive

@@ -65,7 +65,7 @@ BRIEFLY = {"end": FAULT + 45}
 
 # For each alert: a fault with all its symptoms, which fires that alert alone, then near misses.
 CASES = {
-    "KafkaUnreadable": (blind(), blind(**BRIEFLY), {"kafka_up": during(0, otherwise=1)} | SUSPENDED),
+    "KafkaUnreadable": (blind(), blind(**BRIEFLY)),
     "Stalled": (
         stalled("HandlerNotImportable")
         | condition("GroupStable", False, "CrashLoop")
@@ -138,6 +138,7 @@ CASES = {
         SUSPENDED | {"offsets_expiry_timestamp_seconds": 86400 + FAULT},
         SUSPENDED | {"offsets_expiry_timestamp_seconds": 2 * 86400},
     ),
+    "SuspendedUnreadable": (SUSPENDED | {"kafka_up": during(0, otherwise=1)}, SUSPENDED),
     "ReconcileFailing": (counting("reconcile_errors_total"), counting("reconcile_errors_total", **BRIEFLY)),
 }
 

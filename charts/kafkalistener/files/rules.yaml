@@ -253,6 +253,22 @@ groups:
         within a day'
       description: 'Run: kubectl kafkalistener status {{ $labels.listener }} -n {{ $labels.namespace }}'
       runbook_url: docs/alerts.md#kafkalisteneroffsetsexpiring
+  - alert: KafkaListenerSuspendedUnreadable
+    expr: |-
+      listener:kafkalistener_alerts_enabled:last and on (namespace, listener) (
+        (kafkalistener_kafka_up == 0 and on (namespace, listener) kafkalistener_condition{condition="Consuming", status="False", reason=~"Suspended"})
+        or (ALERTS{alertname="KafkaListenerSuspendedUnreadable", alertstate="firing"} unless on (namespace, listener) listener:kafkalistener_watched:bool)
+      )
+    for: 5m
+    labels:
+      severity: '{{ or $labels.severity "warning" }}'
+    annotations:
+      summary: '{{ $labels.namespace }}/{{ $labels.listener }} is suspended and Kafka cannot be read, so its records
+        may expire unannounced'
+      description: 'GroupStable: {{ with printf "kafkalistener_condition{namespace=%q,listener=%q,condition=''GroupStable''}"
+        $labels.namespace $labels.listener | query }}{{ first . | label "reason" }}{{ end }}. Run: kubectl kafkalistener
+        status {{ $labels.listener }} -n {{ $labels.namespace }}'
+      runbook_url: docs/alerts.md#kafkalistenersuspendedunreadable
   - alert: KafkaListenerReconcileFailing
     expr: |-
       listener:kafkalistener_alerts_enabled:last and on (namespace, listener) (

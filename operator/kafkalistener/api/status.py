@@ -219,6 +219,8 @@ class Status(Reported):
     """What is read, in short."""
     group_id: str | None = None
     """The group that the pods join."""
+    holds_group: bool | None = None
+    """Whether this listener has its consumer group, which no other may then use."""
     replicas: int | None = None
     """The pods that the Deployment is set to."""
     ready_replicas: int | None = None
@@ -262,7 +264,7 @@ class Status(Reported):
     partitions_added: PartitionsAdded | None = None
     """The last time that `scaling.maxPartitions` let the operator grow the topic."""
     asleep_since: datetime | None = None
-    """While the listener sleeps: when its group last had a member."""
+    """While the listener sleeps or is suspended: when its group last had a member."""
     rebalances: list[Rebalance] | None = None
     """The last ten rebalances."""
     latest_start: LatestStart | None = None

@@ -39,7 +39,8 @@ class Event(NamedTuple):
 
 
 def events_between(before: Status, status: Status, concurrency: int) -> Iterator[Event]:
-    if (start := status.latest_start) and start != before.latest_start:
+    start, old = status.latest_start, before.latest_start
+    if start and not (old and start == old.model_copy(update={"partitions": start.partitions})):
         yield Event("StartedAtLatest", f"autoOffsetReset: latest passed over {start.skipped:,} records.")
     asked_anew = (status.observed_generation, status.cap) != (before.observed_generation, before.cap)
     if status.cap and concurrency > status.cap and asked_anew:

@@ -44,6 +44,7 @@ class Journal:
     asleep_since: float | None
     recommendation: Recommendation | None
     partitions_added: PartitionsAdded | None
+    holds_group: bool | None
     last_loss: Incident | None
     last_rewind: Incident | None
     lost_records: int
@@ -76,6 +77,7 @@ class Journal:
             asleep_since=_seconds(status.asleep_since),
             recommendation=status.recommendation,
             partitions_added=status.partitions_added,
+            holds_group=status.holds_group,
             last_loss=status.last_loss,
             last_rewind=status.last_rewind,
             lost_records=status.lost_records or 0,
@@ -162,6 +164,12 @@ class Journal:
             and used.group_id == listener.settings.group_id
             and (used.partitions > 0 or used.topics == str(listener.subscription))
         )
+
+    def confirm_latest_start(self, listener: Listener, group: GroupSnapshot) -> None:
+        """Topics that have since appeared were no typo, so `latest` is used up."""
+        used = self.latest_start
+        if used and not used.partitions and group.partitions and not self.latest_is_pending(listener):
+            self.latest_start = used.model_copy(update={"partitions": len(group.partitions)})
 
     def add_latest_start(self, listener: Listener, group: GroupSnapshot, skipped: int) -> None:
         self.latest_start = LatestStart(

@@ -125,13 +125,12 @@ class Reconciler:
         generation = wanted.generation
         if await self._feed.follow(listener):
             self._forget_group()
-        if not listener.spec.suspend:
-            self._journal.offsets_expiry = None
         obstacle = await self._start_at_latest(listener)
         reading = self._feed.reading
         if isinstance(reading, GroupSnapshot) and listener.may_start_at_end:
             reading = self._own.from_first_sight(reading)
         group = reading if isinstance(reading, GroupSnapshot) else None
+        self._follow_expiry(listener, reading)
         try:
             try:
                 await self._workload.refresh(listener, wanted)
@@ -190,8 +189,10 @@ class Reconciler:
         consuming, ready = status.condition(ConditionType.CONSUMING), status.condition(ConditionType.READY)
         same_spec = status.observed_generation == self.wanted.generation
         self._own = OwnConsumerTracker(self_assigned=bool(ready and ready.reason == SELF_ASSIGNED))
-        if not same_spec:
-            self._journal.asleep_since = None  # That may have been another group's sleep.
+        listener = self.wanted.listener
+        # That may have been another group's sleep. For an expiry, too early a time does no harm.
+        if not same_spec and not (isinstance(listener, Listener) and listener.spec.suspend):
+            self._journal.asleep_since = None
         self._start_afresh(was_stuck=bool(same_spec and consuming and consuming.reason == NOT_ADVANCING))
 
     def _start_afresh(self, *, was_stuck: bool) -> None:
@@ -249,8 +250,16 @@ class Reconciler:
         # A mistyped topic is no reason to stop the pods that still read the right one.
         if not journal.cap or cap.pods >= journal.cap.pods or (group.partitions and not group.missing_topics):
             journal.cap = cap
-        if listener.spec.suspend and (expiry := offsets_expiry(group)):
-            journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
+        journal.confirm_latest_start(listener, group)
+
+    def _follow_expiry(self, listener: Listener, reading: Reading | None) -> None:
+        journal = self._journal
+        if not listener.spec.suspend or self._feed.refused:
+            journal.offsets_expiry = None
+        elif reading:
+            group = reading if isinstance(reading, GroupSnapshot) else None
+            if expiry := offsets_expiry(group, journal.asleep_since or time.time()):
+                journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
 
     async def _scale_and_apply(self, listener: Listener, group: GroupSnapshot | None) -> None:
         before = self._workload.replicas

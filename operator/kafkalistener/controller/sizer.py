@@ -33,9 +33,13 @@ class Sizer:
         advising = hands_off or listener.only_observes
         may_sleep = listener.spec.concurrency == 0 and not listener.spec.suspend and not advising
         self.obstacle = None
-        if not may_sleep:
+        only_watches = listener.spec.workload_ref and listener.only_observes
+        self._journal.holds_group = not (self._feed.refused or only_watches)
+        if advising and not listener.spec.suspend:
             self._keeper = OffsetKeeper(None)
-        needs_member = may_sleep and group is not None and await self._keep_offsets(listener, replicas, group)
+        elif group:
+            await self._keep_offsets(listener, replicas, group)
+        needs_member = may_sleep and group is not None and self._keeper.needs_member(group)
         goal = self._goal(listener, 1 if needs_member else listener.spec.concurrency)
         decision = self._scaler.decide(goal, replicas, group)
         if needs_member and replicas == 0:
@@ -71,8 +75,7 @@ class Sizer:
             max_partitions=listener.scaling.max_partitions,
         )
 
-    async def _keep_offsets(self, listener: Listener, replicas: int, group: GroupSnapshot) -> bool:
-        """Returns whether that takes a pod now."""
+    async def _keep_offsets(self, listener: Listener, replicas: int, group: GroupSnapshot) -> None:
         if (commits := self._keeper.observe(group, replicas)) is not None:
             try:
                 if commits:
@@ -80,7 +83,6 @@ class Sizer:
                 self._keeper.fell_asleep()
             except FaultError as error:
                 self.obstacle = error.fault
-        return self._keeper.needs_member(group)
 
     async def _grow_topic(self, group: GroupSnapshot, partitions: int) -> None:
         if time.monotonic() < self._next_growth:

@@ -25,6 +25,7 @@ def build_status(report: Report, before: Status) -> Status:
         conditions=conditions(report.verdicts, report.generation, facts.now, before),
         topics=str(facts.subscription) or None,
         group_id=report.listener.settings.group_id if report.listener else None,
+        holds_group=journal.holds_group,
         replicas=report.replicas,
         ready_replicas=report.ready_replicas,
         selector=report.selector,

@@ -47,7 +47,9 @@ class Monitor:
         if own_consumer:
             self.overdue = self.pace.observe(group, progress.behind, has_reader=has_reader, longest=patience)
         backlog = sum(each.partition.backlog for each in progress.behind if not each.marker)
-        self.drain_seconds = self._drain.observe(group.time, backlog)
+        seconds = self._drain.observe(group.time, backlog)
+        held_up = self.overdue or any(each.partition.failure for each in progress.behind)
+        self.drain_seconds = None if held_up else seconds
         lost = self.loss.observe(group, own_consumer=own_consumer)
         return News(progress, self.rebalances.observe(group, roster), lost)
 

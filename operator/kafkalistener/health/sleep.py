@@ -1,4 +1,4 @@
-"""Keeps the offsets of a sleeping listener from expiring.
+"""Keeps the offsets of a listener that has no pods from expiring.
 
 A classic group's clock starts when it empties, and only a member resets it: so one pod is woken in good time.
 KIP-848 counts from each commit, which an idle consumer need not repeat: so they are repeated as it empties.

@@ -221,6 +221,14 @@ ALERTS = (
         "warning",
     ),
     Alert(
+        "SuspendedUnreadable",
+        f"kafkalistener_kafka_up == 0 and {_SAME} {_SUSPENDED}",
+        "5m",
+        "is suspended and Kafka cannot be read, so its records may expire unannounced",
+        "warning",
+        ConditionType.GROUP_STABLE,
+    ),
+    Alert(
         "ReconcileFailing",
         "increase(kafkalistener_reconcile_errors_total[2m]) > 0",
         "10m",

@@ -119,6 +119,8 @@ class Diagnosis:
         if (back := status.last_rewind) and now - back.time.timestamp() < _RECENT_SECONDS:
             message = f"The commits of {back.partitions} went back, so {back.records:,} records are repeated."
             yield Finding("OffsetsRewound", message, (self._events(),))
+        if self._listener.spec.suspend and (unread := self._verdict(ConditionType.GROUP_STABLE, "Unknown")):
+            yield Finding(unread.reason, f"Nothing warns of retention meanwhile. {unread.message}")
         if status.offsets_expire_at and status.offsets_expire_at.timestamp() - now < _EXPIRY_SECONDS:
             message = f"The broker may delete the offsets from {status.offsets_expire_at.isoformat()} on."
             patch = shlex.quote('{"spec":{"suspend":false}}')

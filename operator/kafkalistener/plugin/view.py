@@ -151,7 +151,7 @@ def reset_view(reset: Reset) -> Iterator[RenderableType]:
     yield _text(f"Records skipped for good: {reset.skipped:,}", "yellow" if reset.skipped else "")
     yield _text(f"Records read again: {reset.repeated:,}")
     if done:
-        yield _text("The pods start again, and an event holds the old offsets.")
+        yield _text("The listener goes on from there. An event holds the old offsets.")
     else:
         yield _text(
             "Nothing was changed. Add --execute to stop the pods, move the offsets and resume.", "bold"

@@ -133,6 +133,17 @@ def test_latest_applies_once_to_each_group():
     assert not journal.latest_is_pending(listener(**real, topic="another"))
 
 
+def test_latest_is_used_up_once_the_topic_that_it_waited_for_appears():
+    fields = {"autoOffsetReset": "latest", "handler": {"python": "a:b"}}
+    journal = Journal.resume(Status())
+    journal.add_latest_start(listener(**fields), group(), 0)
+    before = build_status(report(group(), journal=journal), Status())
+    journal.confirm_latest_start(listener(**fields), group(5))
+    assert not journal.latest_is_pending(listener(**fields, topic="another"))
+    events = events_between(before, build_status(report(group(5), journal=journal), before), concurrency=1)
+    assert "StartedAtLatest" not in [each.reason for each in events]
+
+
 def samples(one):
     registry = CollectorRegistry()
     registry.register(ListenerMetrics(lambda: {("shop", "orders"): one}))

@@ -1,16 +1,20 @@
 from dataclasses import replace
 from itertools import accumulate
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kafkalistener.health.commit_pace import CommitPace
 from kafkalistener.health.delay import EndHistory
 from kafkalistener.health.drain import DrainClock
 from kafkalistener.health.expiry import offsets_expiry
 from kafkalistener.health.loss import LossTracker
+from kafkalistener.health.monitor import Monitor
 from kafkalistener.health.progress import ProgressTracker
+from kafkalistener.health.rebalances import RebalanceTracker, Roster
 from kafkalistener.snapshots.group import Age, GroupSnapshot, GroupState, Member, PartitionSnapshot
-from kafkalistener.snapshots.note import Note
+from kafkalistener.snapshots.note import Failure, Note
 from kafkalistener.snapshots.subscription import PartitionId
 
 
@@ -150,6 +154,21 @@ def test_no_commit_a_marker_and_a_purge_that_is_seen_before_its_commit_are_no_lo
 
 def test_offsets_expire_a_retention_after_the_oldest_commit():
     commits = (partition(1, 1, noted_at=900), partition(1, 1, noted_at=950))
-    assert offsets_expiry(group(1000, *commits, offsets_retention=60)) == 960
-    assert offsets_expiry(group(1000, partition(1, 1, noted_at=1e15))) == 1000 + 7 * 86400
-    assert offsets_expiry(group(1000, PartitionSnapshot(PartitionId("t", 0), 0, 5))) is None
+    assert offsets_expiry(group(1000, *commits, offsets_retention=60), 1000) == 960
+    assert offsets_expiry(group(1000, partition(1, 1, noted_at=1e15)), 1000) == 1000 + 7 * 86400
+    assert offsets_expiry(group(1000, PartitionSnapshot(PartitionId("t", 0), 0, 5)), 1000) is None
+
+
+def test_offsets_expire_from_the_start_of_a_sleep_even_if_kafka_cannot_be_read():
+    own = group(1000, replace(partition(1, 1), note=None), offsets_retention=600)
+    assert (offsets_expiry(own, 700), offsets_expiry(None, 700)) == (1300, 700 + 7 * 86400)
+
+
+@pytest.mark.parametrize("failure", [None, Failure(5, "KeyError")])
+def test_a_backlog_behind_a_failing_record_is_not_said_to_drain_with_the_rest(failure):
+    monitor = Monitor(ProgressTracker(), RebalanceTracker(), LossTracker(), CommitPace(0))
+    held = PartitionSnapshot(PartitionId("t", 1), 0, 9, 5, Note(0, 5, 5, failure=failure))
+    for now in range(10):
+        snapshot = group(now, partition(now * 10, 200), held)
+        monitor.observe(snapshot, Roster((), 1, named=True), has_reader=True, uncommitted=False, patience=300)
+    assert (monitor.drain_seconds is None) == bool(failure)

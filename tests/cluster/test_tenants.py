@@ -47,14 +47,23 @@ def test_the_chart_confines_the_operator(own_release, namespace, kafka):
     def reaching(port):
         return [{"to": [{"ipBlock": {"cidr": f"{host}/32"}}], "ports": [{"port": port}]}]
 
+    kubectl("create", "namespace", leaver := unique("leaver"))
     admin.upgrade(
-        tenancy={"namespaces": [namespace.name], "brokers": [kafka.bootstrap], "namespacedGroupIds": True},
+        tenancy={
+            "namespaces": [namespace.name, leaver],
+            "brokers": [kafka.bootstrap],
+            "namespacedGroupIds": True,
+        },
         networkPolicy={"enabled": True, "apiServer": reaching(6443), "brokers": reaching(int(port))},
     )
     ours = f"--selector=app.kubernetes.io/instance={release.NAME}"
     assert json.loads(kubectl("get", "clusterroles,clusterrolebindings", ours, "-o=json"))["items"] == []
     assert not operator_may("get", "secrets", "--namespace=default")
     eventually(lambda: len(admin.SYSTEM.items("pods")) == 2, "the old pods are gone", interval=0.3)
+
+    kubectl("delete", "rolebindings", "--all", f"--namespace={leaver}")
+    kubectl("delete", "namespace", leaver, "--wait=false")
+    admin.SYSTEM.kubectl("delete", "pod", admin.leader()["metadata"]["name"])
 
     ignored = outside.listener(unique("ignored"), topic=topic)
     try:

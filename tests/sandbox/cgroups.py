@@ -90,9 +90,12 @@ def remount() -> None:
         options = ",".join(o for o in each.options.split(",") if not o.startswith("release_agent="))
         subprocess.run(["umount", each.mount], check=True)
         subprocess.run(["mount", "-t", each.kind, "-o", options, each.kind, each.mount], check=True)
+    # As on a real node, the services together weigh as much as the pods, however many threads they run.
+    cpu = (each.mount for each in _hierarchies() if "cpu" in each.options.split(","))
+    services = next(cpu, _TOP) / "node"
+    services.mkdir()
+    (services / "cgroup.procs").write_text("0")
     if _is_v2():
-        (_TOP / "node").mkdir()
-        (_TOP / "node/cgroup.procs").write_text("0")
         _delegate_controllers()
 
 

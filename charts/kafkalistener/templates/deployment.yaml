@@ -60,6 +60,9 @@ spec:
           env:
             - name: KAFKALISTENER_IMAGE
               value: {{ .Values.image | quote }}
+            # glibc would give each thread an arena of its own, and hold on to the memory in it.
+            - name: MALLOC_ARENA_MAX
+              value: "2"
           ports:
             - name: metrics
               containerPort: 9464

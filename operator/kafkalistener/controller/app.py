@@ -29,6 +29,7 @@ from kafkalistener.controller.metrics import ListenerMetrics
 from kafkalistener.controller.sweeper import DeadWatch
 from kafkalistener.controller.tenancy import Tenancy
 from kafkalistener.controller.vitals import Vitals
+from kafkalistener.memory import collect_less_often
 
 _TIDY_SECONDS = 1
 _EXIT_SECONDS = 6
@@ -41,6 +42,7 @@ class CannotRun(Exception):
 
 async def run(stock_image: str, port: int, tenancy: Tenancy, lease_name: tuple[str, str] | None) -> None:
     """Returns when it is told to stop. `lease_name` is a namespace and a name."""
+    collect_less_often()
     stop = asyncio.Event()
     _stop_on_signals(stop)
     async with AsyncExitStack() as stack:
@@ -75,13 +77,13 @@ def _exit_soon() -> None:
 
 
 async def _lead(api: kube.Kube, fleet: Fleet, tenancy: Tenancy, stop: asyncio.Event) -> None:
-    await _check_access(api, tenancy)
-    log.info("Watching %s", ", ".join(tenancy.namespaces) or "every namespace")
+    namespaces = await _readable(api, tenancy)
+    log.info("Watching %s", ", ".join(namespaces) or "every namespace")
     watches = await kopf.spawn_tasks(
         registry=_registry(fleet),
         settings=_settings(),
-        clusterwide=not tenancy.namespaces,
-        namespaces=tenancy.namespaces,
+        clusterwide=not namespaces,
+        namespaces=namespaces,
         standalone=True,
     )
     _stop_on_signals(stop)  # kopf has just taken them, and would spend 5 s on stopping.
@@ -121,19 +123,31 @@ def _serve(port: int, vitals: Vitals) -> None:
         raise CannotRun(f"Cannot listen on port {port}; choose another with --port. ({error})") from None
 
 
-async def _check_access(api: kube.Kube, tenancy: Tenancy) -> None:
+async def _readable(api: kube.Kube, tenancy: Tenancy) -> list[str]:
+    """Of the listed namespaces. A tenant's may have been deleted, and its Role with it."""
+    if not tenancy.namespaces and (refusal := await _refusal(api, None)):
+        raise CannotRun(refusal)
+    refusals = {each: refusal for each in tenancy.namespaces if (refusal := await _refusal(api, each))}
+    if refusals and len(refusals) == len(set(tenancy.namespaces)):
+        raise CannotRun(next(iter(refusals.values())))
+    for namespace, refusal in refusals.items():
+        log.warning("Passing over the namespace %s. %s", namespace, refusal)
+    return [each for each in tenancy.namespaces if each not in refusals]
+
+
+async def _refusal(api: kube.Kube, namespace: str | None) -> str | None:
     """kopf would wait in silence for a resource that does not exist."""
     try:
-        for namespace in tenancy.namespaces or (None,):
-            await api.versions(kube.LISTENER, namespace, selector="kafkalistener.dev/none")
+        await api.versions(kube.LISTENER, namespace, selector="kafkalistener.dev/none")
     except kube.ApiError as error:
         if error.status == 404:
-            raise CannotRun(
-                "The cluster has no KafkaListener CRD. Run: kafkalistener crds | kubectl apply -f -"
-            ) from None
+            return "The cluster has no KafkaListener CRD. Run: kafkalistener crds | kubectl apply -f -"
+        if error.status == 403:
+            return f"Cannot list KafkaListeners: {error.message}"
         raise CannotRun(f"Cannot list KafkaListeners: {error.message}") from None
     except (ClientError, TimeoutError) as error:
         raise CannotRun(f"Cannot reach the API server: {error or 'no answer in time'}") from None
+    return None
 
 
 def _registry(fleet: Fleet) -> kopf.OperatorRegistry:

@@ -1,6 +1,7 @@
 """The watched objects, filed under the listener that they belong to."""
 
 import asyncio
+import zlib
 from dataclasses import dataclass, field
 
 import msgspec
@@ -23,7 +24,7 @@ class Family:
     children: dict[Kind, ChildObject] = field(default_factory=dict)
     pods: dict[str, PodSnapshot] = field(default_factory=dict)
     found: dict[Kind, bytes] = field(default_factory=dict)
-    """Children as an earlier operator left them, in JSON, until they have been compared with the spec."""
+    """Children as they were found at the start, in compressed JSON, until compared with the spec."""
     changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def put_child(self, kind: Kind, child: ChildObject) -> None:
@@ -39,6 +40,8 @@ class Cache:
         self._keys: dict[Kind, dict[str, _Key]] = {kind: {} for kind in SELECTORS}
         self.versions: dict[Kind, dict[str, int]] = {kind: {} for kind in SELECTORS}
         """By uid, the latest that a watch has shown."""
+        self.heard: set[tuple[Kind, str]] = set()
+        """The kinds and namespaces that a watch has shown something of, since this was last cleared."""
         self.starting = True
 
     def put(self, kind: Kind, body: Body) -> Family:
@@ -49,6 +52,7 @@ class Cache:
         if self._keys[kind].get(uid, key) != key:
             self.forget(kind, uid)
         self._keys[kind][uid] = key
+        self.heard.add((kind, metadata["namespace"]))
         self.versions[kind][uid] = int(metadata["resourceVersion"])
         family = self._families.get(key) or self._families.setdefault(key, Family())
         if kind == LISTENER:
@@ -60,7 +64,9 @@ class Cache:
             family.put_child(kind, ChildObject.read(body))
             if self.starting or kind in family.found:
                 kept = {name: value for name, value in metadata.items() if name != "managedFields"}
-                family.found[kind] = msgspec.json.encode({"metadata": kept, "spec": body["spec"]})
+                family.found[kind] = zlib.compress(
+                    msgspec.json.encode({"metadata": kept, "spec": body["spec"]}), 1
+                )
         family.changed.set()
         return family
 

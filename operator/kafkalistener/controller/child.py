@@ -1,6 +1,7 @@
 """Applies one object that a listener owns, when it differs from what was last applied."""
 
 import time
+import zlib
 from typing import NamedTuple, Protocol
 
 import msgspec
@@ -53,7 +54,7 @@ class Child:
         """Raises FaultError if it is refused, and goes on doing so for a while without asking again."""
         live, refusal = self.live, self._refusal
         found = self._family.found.pop(self._kind, None)
-        if live and found and _holds(msgspec.json.decode(found), wanted.body()):
+        if live and found and _holds(msgspec.json.decode(zlib.decompress(found)), wanted.body()):
             self._applied = (wanted, live.state)
         if live and self._applied == (wanted, live.state):
             return

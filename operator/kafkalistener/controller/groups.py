@@ -6,10 +6,7 @@ from kafkalistener.api.resolve import Listener
 from kafkalistener.api.status import Status
 from kafkalistener.controller.access import address_from
 from kafkalistener.controller.names import Owner
-from kafkalistener.health.conditions import ConditionType
 from kafkalistener.snapshots.faults import Fault
-
-_IN_USE = "GroupInUse"
 
 
 @dataclass(eq=False, slots=True)
@@ -52,16 +49,17 @@ class GroupClaims:
         brokers = frozenset(address_from(owner.namespace, each) for each in listener.settings.brokers)
         old = self._by_uid.get(owner.uid)
         claims = not (reference and listener.only_observes) and not self._misnamed(listener)
-        if claims and old and (old.group_id, old.brokers) == (group_id, brokers):
+        if claims and old and old.group_id == group_id:
+            old.brokers = brokers  # It stands until the new brokers turn out to be another cluster.
             return
         self.forget(owner.uid)
         if not claims:
             return
-        stall = status.condition(ConditionType.STALLED)
-        was_refused = bool(stall and stall.reason == _IN_USE)
-        had_it = not old and status.group_id == group_id and not was_refused
+        had_it = bool(not old and status.group_id == group_id and status.holds_group)
         deployment = (owner.namespace, reference.name if reference else owner.name)
-        claim = _Claim(owner, created, group_id, brokers, deployment, not had_it, checked=was_refused)
+        claim = _Claim(
+            owner, created, group_id, brokers, deployment, not had_it, checked=status.holds_group is False
+        )
         self._by_uid[owner.uid] = claim
         self._by_group.setdefault(group_id, []).append(claim)
 
@@ -80,6 +78,8 @@ class GroupClaims:
             )
         if (claim := self._by_uid.get(owner.uid)) is None:
             return None
+        if cluster_id and claim.cluster_id not in (None, cluster_id):
+            claim.refused = True  # It is a newcomer there.
         claim.cluster_id = cluster_id or claim.cluster_id
         holder = next((each for each in self._by_group[claim.group_id] if claim.yields_to(each)), None)
         claim.refused, claim.checked = holder is not None, claim.checked or claim.cluster_id is not None
@@ -87,7 +87,9 @@ class GroupClaims:
             return None
         neighbour = holder.owner.namespace == owner.namespace
         who = f"The listener {holder.owner.name}" if neighbour else "A listener in another namespace"
-        return Fault(_IN_USE, f"{who} has the group {claim.group_id}. Delete it, or use another groupId.")
+        return Fault(
+            "GroupInUse", f"{who} has the group {claim.group_id}. Delete it, or use another groupId."
+        )
 
     def _misnamed(self, listener: Listener) -> bool:
         """A namespace's name holds no dot, so no two namespaces share a prefix."""

@@ -15,8 +15,8 @@ from kafkalistener import api
 Body = dict[str, Any]
 MANAGER = "kafkalistener"
 _TIMEOUT = 15
-_CONNECTIONS = 32
-_CONNECTIONS_PER_NAMESPACE = 8  # So that one tenant's slow admission webhook cannot take them all.
+_CONNECTIONS = 16
+_CONNECTIONS_PER_NAMESPACE = 4  # So that one tenant's slow admission webhook cannot take them all.
 _APPLY_TRIES = 5
 _ONLY_METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
 
@@ -103,7 +103,7 @@ class Kube:
     async def versions(self, kind: Kind, namespace: str | None, selector: str) -> dict[str, int]:
         """By uid."""
         found: dict[str, int] = {}
-        query = {"labelSelector": selector, "limit": "500"}
+        query = {"labelSelector": selector, "limit": "100"}
         while True:
             content = await self._request(
                 "GET", kind, namespace, query=query, headers={"Accept": _ONLY_METADATA.format("List")}
@@ -118,11 +118,11 @@ class Kube:
         query = {"labelSelector": selector, "resourceVersion": "0"} if selector else None
         return _body(await self._request("GET", kind, namespace, query=query))["items"] or []
 
-    async def patch(self, kind: Kind, seen: Body, changes: Body, *subresource: str) -> None:
+    async def patch(self, kind: Kind, seen: Body, changes: Body, *subresource: str) -> Body:
         """Fails with 409 if the object has changed since it was seen."""
         metadata = seen["metadata"]
         guarded = changes.get("metadata", {}) | {"resourceVersion": metadata["resourceVersion"]}
-        await self._request(
+        content = await self._request(
             "PATCH",
             kind,
             *(metadata["namespace"], metadata["name"], *subresource),
@@ -130,6 +130,7 @@ class Kube:
             headers={"Content-Type": "application/merge-patch+json"},
             body=changes | {"metadata": guarded},
         )
+        return _body(content)
 
     async def create(self, kind: Kind, body: Body) -> None:
         await self._request("POST", kind, body["metadata"]["namespace"], body=kind.header | body)
@@ -174,15 +175,15 @@ class Kube:
         headers: dict[str, str] | None = None,
         body: Body | None = None,
     ) -> bytes:
-        request = await self._connection.param_serialize(
-            method,
-            kind.path(namespace, *below),
-            query_params=query,
-            header_params=headers,
-            body=body,
-            auth_settings=["BearerToken"],
-        )
         async with self._slots.setdefault(namespace, asyncio.Semaphore(_CONNECTIONS_PER_NAMESPACE)):
+            request = await self._connection.param_serialize(
+                method,
+                kind.path(namespace, *below),
+                query_params=query,
+                header_params=headers,
+                body=body,
+                auth_settings=["BearerToken"],
+            )
             if method != "GET":
                 self.fence()
             response = await self._connection.call_api(*request, _request_timeout=_TIMEOUT)

@@ -16,7 +16,7 @@ _LEASE_SECONDS = 13
 _TERM_SECONDS = 10
 _RENEW_SECONDS = 2
 _RETRY_SECONDS = 0.5
-_REQUEST_SECONDS = 3
+_REQUEST_SECONDS = 4
 log = logging.getLogger(__name__)
 
 
@@ -32,7 +32,8 @@ class Lease:
         self._identity = identity
         self._term_ends = -inf
         self._seen: tuple[str, float] | None = None
-        self.reachable = False
+        self._written: Body | None = None
+        self.reachable: bool | None = None
 
     @property
     def held(self) -> bool:
@@ -65,20 +66,20 @@ class Lease:
 
     async def _try(self) -> bool:
         began = time.monotonic()
+        lease, self._written = self._written, None  # With that in hand, a renewal is one request.
         try:
             async with asyncio.timeout(_REQUEST_SECONDS):
-                lease = await self._kube.get(LEASE, **self._metadata)
-                self.reachable = True
+                lease = lease or await self._kube.get(LEASE, **self._metadata)
                 if lease and not self._may_take(lease):
-                    self._term_ends = -inf
+                    self._term_ends, self.reachable = -inf, True
                     return False
                 await self._write(lease)
         except REQUEST_ERRORS as error:
-            if self.reachable or self._seen is None:  # Once for each outage.
+            if self.reachable is not False:  # Once for each outage.
                 log.warning("The Lease cannot be read or written, and will be retried: %r", error)
-            self.reachable, self._seen = False, ("", began)
+            self.reachable = False
             return False
-        self._term_ends = began + _TERM_SECONDS
+        self._term_ends, self.reachable = began + _TERM_SECONDS, True
         return True
 
     def _may_take(self, lease: Body) -> bool:
@@ -95,4 +96,4 @@ class Lease:
         if lease is None:
             await self._kube.create(LEASE, {"metadata": self._metadata, "spec": spec})
         else:
-            await self._kube.patch(LEASE, lease, {"spec": spec})
+            self._written = await self._kube.patch(LEASE, lease, {"spec": spec})

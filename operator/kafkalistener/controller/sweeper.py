@@ -9,12 +9,13 @@ import logging
 from collections.abc import Callable, Sequence
 
 from kafkalistener.controller.cache import SELECTORS, Cache
-from kafkalistener.controller.kube import REQUEST_ERRORS, Kind, Kube
+from kafkalistener.controller.kube import REQUEST_ERRORS, ApiError, Kind, Kube
 
 _SWEEP_SECONDS = 30
 _RETRY_SECONDS = 5
 _FIRST_LISTING_TRIES = 60
-_Versions = dict[Kind, dict[str, int]]
+_Watch = tuple[Kind, str | None]
+_Versions = dict[_Watch, dict[str, int]]
 log = logging.getLogger(__name__)
 
 
@@ -40,47 +41,57 @@ class Sweeper:
                 if not (unseen := self._unseen(unseen)):
                     return
                 await asyncio.sleep(0.1)
-        raise _dead(unseen)
+        raise _dead(next(iter(unseen)))
 
     async def keep_checking(self) -> None:
-        """Raises DeadWatch if a change that one listing shows has not arrived by the next."""
+        """Raises DeadWatch if a watch owes a change at two listings, and has shown nothing in between."""
         owed: _Versions = {}
         while True:
+            self._cache.heard.clear()
             await asyncio.sleep(_SWEEP_SECONDS)
             unseen = await self._sweep()
-            overdue = self._unseen(owed)
-            if missed := {
-                kind: each for kind, each in overdue.items() if each.keys() & unseen.get(kind, {}).keys()
-            }:
-                raise _dead(missed)
+            heard = self._cache.heard | {(kind, None) for kind, _ in self._cache.heard}
+            for watch in (owed.keys() & unseen.keys()) - heard:
+                if owed[watch].keys() & unseen[watch].keys():
+                    raise _dead(watch)
             owed = unseen
 
     async def _sweep(self) -> _Versions:
         """Forgets what is gone, and returns what the watches have yet to show."""
         while True:
+            listed: _Versions = {}
             try:
-                return self._unseen({kind: await self._list(kind) for kind in SELECTORS})
+                for kind in SELECTORS:
+                    known = set(self._cache.versions[kind])
+                    for namespace in self._namespaces or (None,):
+                        listed[kind, namespace] = await self._list(kind, namespace)
+                        known -= listed[kind, namespace].keys()
+                    for uid in known:
+                        self._forget(kind, uid)
             except REQUEST_ERRORS as error:
                 log.warning("Listing failed, and will be retried: %r", error)
                 await asyncio.sleep(_RETRY_SECONDS)
+            else:
+                return self._unseen(listed)
 
-    async def _list(self, kind: Kind) -> dict[str, int]:
-        known = set(self._cache.versions[kind])
-        listed: dict[str, int] = {}
-        for namespace in self._namespaces or (None,):
-            listed |= await self._kube.versions(kind, namespace, SELECTORS[kind])
-        for uid in known - listed.keys():
-            self._forget(kind, uid)
-        return listed
+    async def _list(self, kind: Kind, namespace: str | None) -> dict[str, int]:
+        try:
+            return await self._kube.versions(kind, namespace, SELECTORS[kind])
+        except ApiError as error:
+            if not (namespace and error.status == 403):
+                raise
+            return {}  # The namespace has been deleted, and its Role with it.
 
     def _unseen(self, listed: _Versions) -> _Versions:
         seen = self._cache.versions
         behind = {
-            kind: {uid: version for uid, version in versions.items() if seen[kind].get(uid, -1) < version}
-            for kind, versions in listed.items()
+            watch: {
+                uid: version for uid, version in versions.items() if seen[watch[0]].get(uid, -1) < version
+            }
+            for watch, versions in listed.items()
         }
-        return {kind: versions for kind, versions in behind.items() if versions}
+        return {watch: versions for watch, versions in behind.items() if versions}
 
 
-def _dead(unseen: _Versions) -> DeadWatch:
-    return DeadWatch(f"The watch on {', '.join(kind.plural for kind in unseen)} no longer delivers changes.")
+def _dead(watch: _Watch) -> DeadWatch:
+    return DeadWatch(f"The watch on {watch[0].plural} no longer delivers changes.")

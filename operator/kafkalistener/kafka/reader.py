@@ -38,7 +38,18 @@ _STATES = {
 }
 
 Reading = GroupSnapshot | Fault
-_Offsets = Mapping[PartitionId, Future[Any]]
+
+
+class _Offsets(dict[PartitionId, int]):
+    """Looks at each answer once, however many groups read the partition. A failed one raises each time."""
+
+    def __init__(self, answers: Mapping[PartitionId, Future[Any]]) -> None:
+        self._answers = answers
+
+    def __missing__(self, partition: PartitionId) -> int:
+        offset: int = self._answers[partition].result().offset
+        self[partition] = offset
+        return offset
 
 
 @dataclass(frozen=True)
@@ -112,11 +123,14 @@ class Reader:
             if names
             else {}
         )
+        made: dict[tuple[Subscription, tuple[str, ...]], _Layout | Fault] = {}
         for query, topics in selected.items():
-            try:
-                layouts[query] = _layout(query, topics, described)
-            except KafkaException as error:
-                layouts[query] = self.admin.fault(error)
+            if (key := (query.subscription, query.outputs)) not in made:
+                try:
+                    made[key] = _layout(query, topics, described)
+                except KafkaException as error:
+                    made[key] = self.admin.fault(error)
+            layouts[query] = made[key]
         return layouts
 
     def _read_groups(self, layouts: dict[GroupQuery, _Layout]) -> dict[GroupQuery, Reading]:
@@ -173,12 +187,13 @@ class Reader:
         isolation = IsolationLevel.READ_UNCOMMITTED if uncommitted else IsolationLevel.READ_COMMITTED
         futures: dict[PartitionId, Future[Any]] = {}
         for first in range(0, len(partitions), _PARTITIONS_PER_REQUEST):
-            request = {TopicPartition(*each): which for each in partitions[first:][:_PARTITIONS_PER_REQUEST]}
+            some = partitions[first : first + _PARTITIONS_PER_REQUEST]
+            request = {TopicPartition(*each): which for each in some}
             answers = self.admin.client.list_offsets(
                 request, isolation_level=isolation, request_timeout=TIMEOUT
             )
             futures |= {PartitionId(each.topic, each.partition): future for each, future in answers.items()}
-        return futures
+        return _Offsets(futures)
 
 
 def _layout(query: GroupQuery, topics: list[str], described: Mapping[str, Future[Any]]) -> _Layout | Fault:
@@ -244,8 +259,8 @@ def _partitions(
         snapshots.append(
             PartitionSnapshot(
                 id=partition,
-                start=starts[partition].result().offset,
-                end=ends[partition].result().offset,
+                start=starts[partition],
+                end=ends[partition],
                 committed=commit.offset if commit else None,
                 note=Note.decode(commit.metadata, commit.offset) if commit else None,
                 owner=owners.get(partition),

@@ -5,6 +5,7 @@ only those that name it.
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -24,6 +25,8 @@ _PASSES_AT_A_TIME = 10
 # Reads fail for a while whenever a leader or a coordinator moves, and on a new cluster's first group.
 _TOLERATED_SECONDS = 10.0
 _TOLERATED_SILENCE = 3.0  # Each such read has already waited out its timeout.
+_SLOW_SECONDS = 2.0
+log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -67,6 +70,7 @@ class Cluster:
         self.watches: set[Watch] = set()
         self.wake = asyncio.Event()
         self._workers = workers
+        self._trouble: str | None = None
         self._round_seconds = round_seconds
         self._task = asyncio.create_task(self._run())
 
@@ -90,10 +94,12 @@ class Cluster:
         for watch in watches:
             agreed = held.get(watch.query, watch.fingerprint) == watch.fingerprint
             held[watch.query] = watch.fingerprint if agreed else None
+        began = time.monotonic()
         try:
             answer: Round = await self._workers.ask(self.connection, Read(held))
         except FaultError as error:
             answer = Round(self.id, [(error.fault, None)] * len(held))
+        self._log_trouble(answer, time.monotonic() - began)
         self.id = answer.cluster_id or self.id
         readings = dict(zip(held, answer.readings, strict=True))
         for count, watch in enumerate(watches, 1):
@@ -101,6 +107,14 @@ class Cluster:
                 watch.report(watch.completed(*readings[watch.query]), time.monotonic())
             if count % _PASSES_AT_A_TIME == 0:
                 await asyncio.sleep(0)  # A user's new listener is not to wait behind all of them.
+
+    def _log_trouble(self, answer: Round, seconds: float) -> None:
+        """Once for each spell of it, since most pass before any status would show them."""
+        faults = {each.reason for each, _ in answer.readings if isinstance(each, Fault)}
+        trouble = ", ".join(sorted(faults)) or ("slow" if seconds > _SLOW_SECONDS else None)
+        if trouble and trouble != self._trouble:
+            log.info("Reading %s took %.1f s: %s", ",".join(self.connection.brokers), seconds, trouble)
+        self._trouble = trouble
 
 
 class Watcher:

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from kafkalistener import logs
 from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
+from kafkalistener.memory import collect_less_often
 from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
@@ -94,6 +95,7 @@ def _news(reading: Reading, held: int | None) -> tuple[Reading, int | None]:
 
 def main() -> None:
     logs.configure(as_json=not sys.stderr.isatty())
+    collect_less_often()
     clients = _Clients()
     with suppress(EOFError):
         while True:  # A thread for each request, so that a dead broker holds up no other.

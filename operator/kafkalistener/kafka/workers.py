@@ -7,7 +7,6 @@ keep crashing it disturb nobody else. An innocent one moves back once that crash
 import asyncio
 import itertools
 import logging
-import os
 import pickle
 import sys
 import time
@@ -46,17 +45,15 @@ class _Worker:
         self._task.cancel()
 
     def _send(self) -> None:
-        if self._process and self._process.stdin:
+        if self._process and self._process.stdin and not self._task.done():
             self._process.stdin.write(b"".join(self._unsent))
             self._unsent.clear()
 
     async def _run(self) -> None:
         pipe = asyncio.subprocess.PIPE
-        # With an arena for each of the clients' threads, glibc would hold on to several times the memory.
-        environment = {"MALLOC_ARENA_MAX": "2"} | os.environ
         try:
             self._process = await asyncio.create_subprocess_exec(
-                *_COMMAND, stdin=pipe, stdout=pipe, env=environment, start_new_session=True
+                *_COMMAND, stdin=pipe, stdout=pipe, start_new_session=True
             )
             self._send()
             assert self._process.stdout

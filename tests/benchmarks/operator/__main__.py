@@ -82,6 +82,7 @@ def deploy_seconds(company):
         namespace, name = body["metadata"]["namespace"], body["metadata"]["name"]
         times.append(seconds_until(namespace, name, 1, lambda body=body: apply([body])))
         kubectl("delete", "kl", f"--namespace={namespace}", name)
+    say(f"Seconds to each new Deployment: {[round(each, 2) for each in times]}")
     return {"deploy_seconds": max(times)}
 
 
@@ -126,6 +127,13 @@ def takeovers(company):
     return figures
 
 
+def show_warnings():
+    for pod in admin.SYSTEM.items("pods"):
+        say(f"Restarts: {pod['status']['containerStatuses'][0]['restartCount']}")
+        log = admin.SYSTEM.kubectl("logs", pod["metadata"]["name"]).splitlines()
+        print(*[line for line in log if '"listener"' not in line][-20:], sep="\n", file=sys.stderr)
+
+
 def measure(company, count):
     say(f"Growing to {count} listeners")
     company.grow_to(count)
@@ -135,6 +143,8 @@ def measure(company, count):
     with company.committing():
         say("A tenth of the groups commit")
         figures |= while_busy(company) | deploy_seconds(company)
+        say(figures)
+        show_warnings()
         say("Starting cold")
         figures |= cold_start(company)
         if count <= 100:

@@ -8,14 +8,12 @@ OURS = {"handler": {"python": "work:handle"}}
 
 
 class Claimant:
-    def __init__(self, claims, namespace, name, created, *, stall=None, **spec):
-        """With `stall`, it has a status from an earlier operator."""
+    def __init__(self, claims, namespace, name, created, *, held=None, **spec):
+        """`held` is what its status says."""
         self.claims, self.owner = claims, Owner(namespace, name, f"{namespace}/{name}")
         spec = {"bootstrapServers": "kafka.example.com:9092", "topic": "orders", "groupId": "billing"} | spec
         self.listener = Listener(namespace, name, Spec.model_validate(spec))
-        condition = {"type": "Stalled", "status": "True", "reason": stall, "message": ""}
-        condition |= {"lastTransitionTime": 0, "observedGeneration": 1}
-        status = {"groupId": "billing", "conditions": [condition]} if stall else {}
+        status = {} if held is None else {"groupId": "billing", "holdsGroup": held}
         claims.put(self.owner, str(created), self.listener, Status.model_validate(status))
 
     def refusal(self, cluster_id=None):
@@ -64,8 +62,8 @@ def test_somebody_elses_dead_broker_keeps_nobody_out():
 
 def test_a_new_operator_keeps_the_verdicts_while_it_waits_for_kafka():
     claims = GroupClaims(namespaced=False)
-    refused = Claimant(claims, "shop", "a", 1, stall="GroupInUse", bootstrapServers="alias:9092", **OURS)
-    holder = Claimant(claims, "shop", "b", 2, stall="NoFault", **OURS)
+    refused = Claimant(claims, "shop", "a", 1, held=False, bootstrapServers="alias:9092", **OURS)
+    holder = Claimant(claims, "shop", "b", 2, held=True, **OURS)
     assert refused.refusal() and refused.refusal("one")
     assert holder.refusal() is holder.refusal("one") is None
 
@@ -74,6 +72,18 @@ def test_a_listener_that_only_observes_claims_nothing():
     claims = GroupClaims(namespaced=False)
     observer = Claimant(claims, "shop", "a", 1, workloadRef={"name": "app"}, scaling={"mode": "Observe"})
     assert observer.refusal() is Claimant(claims, "shop", "b", 2, **OURS).refusal() is None
+    assert Claimant(claims, "shop", "a", 1, held=False, workloadRef={"name": "app"}).refusal()
+
+
+def test_new_brokers_stop_no_pod_unless_they_are_a_cluster_where_the_group_is_in_use():
+    claims = GroupClaims(namespaced=False)
+    assert Claimant(claims, "shop", "a", 1, **OURS).refusal("one") is None
+    holder = Claimant(claims, "bank", "b", 2, bootstrapServers="other:9092", **OURS)
+    assert holder.refusal("two") is None
+    edited = Claimant(claims, "shop", "a", 1, held=True, bootstrapServers="mistyped:9092", **OURS)
+    assert edited.refusal() is None
+    assert edited.refusal("two")
+    assert holder.refusal("two") is None
 
 
 def test_a_group_can_be_required_to_carry_its_namespace_and_a_refused_one_is_not_held():

@@ -51,7 +51,13 @@ def test_memory_is_flat():
                 oldest = company.listener(passing.popleft())["metadata"]
                 kubectl("delete", "kl", f"--namespace={oldest['namespace']}", oldest["name"], "--wait=false")
             time.sleep(max(began + number - STEADY - time.monotonic(), 0))
-        eventually(lambda: operator.judged() == STEADY + PASSING, "only those that exist are left")
+        eventually(
+            lambda: (
+                operator.judged() == len(kubectl("get", "kl", "--all-namespaces", "--output=name").split())
+            ),
+            "only those that exist are left",
+            interval=1,
+        )
     by_minute = [round(median(samples), 1) for samples in memory.values()]
     print(f"{number - STEADY} listeners came and went. MiB by minute: {by_minute}")
     assert median(by_minute[-5:]) < median(by_minute[5:10]) * 1.03

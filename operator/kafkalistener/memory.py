@@ -1,9 +1,9 @@
-"""Tunes the garbage collector for the operator's processes, which hold millions of objects for long."""
+"""Tunes the garbage collector for the operator's processes, which hold many objects for long."""
 
 import gc
 
 
 def collect_less_often() -> None:
-    """Call it once the imports are done. At Python's defaults, collecting takes a third of a large round."""
+    """Call it once the imports are done. At Python's defaults, each large round sets off full collections."""
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)

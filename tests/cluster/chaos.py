@@ -4,17 +4,15 @@ import os
 import random
 import signal
 import subprocess
-import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 from tests.cluster import admin
 from tests.cluster.user import kubectl
 from tests.sandbox.broker import BrokerCluster
 from tests.sandbox.layout import API_SERVER_PID, NODE_IP
 from tests.support import eventually
+from tests.support.background import in_the_background
 from tests.support.kafka import Kafka
 
 PARTITIONS = 3
@@ -100,18 +98,6 @@ class Chaos:
             ]
 
         return self._random.choice(eventually(ready, "a pod is ready", interval=0.5))
-
-
-@contextmanager
-def in_the_background(work):
-    """`work` is given an event that is set when the block ends."""
-    ended = threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        working = pool.submit(work, ended)
-        try:
-            yield working
-        finally:
-            ended.set()
 
 
 def send_numbers(kafka, ended):

@@ -3,10 +3,8 @@
 import json
 import os
 import subprocess
-import threading
 import urllib.parse
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import yaml
@@ -14,6 +12,7 @@ from confluent_kafka import Producer
 
 from tests.sandbox.layout import CHECKOUT
 from tests.support import eventually, unique
+from tests.support.background import in_the_background
 
 OPERATOR = ("--namespace=kafkalistener-system", "deployment/kafkalistener")
 READY = '{.status.conditions[?(@.type=="Ready")].status}'
@@ -171,24 +170,16 @@ def produce_in_a_transaction(kafka, topic, values):
     producer.commit_transaction(60)
 
 
-@contextmanager
 def arriving(kafka, topic, per_second, partitions):
     """Sends records to each partition in turn until the block ends."""
-    stop = threading.Event()
 
-    def send():
+    def send(stop):
         for number in range(300 * per_second):
             if stop.wait(1 / per_second):
                 return
             kafka.produce(topic, [b"x"], partition=number % partitions)
 
-    with ThreadPoolExecutor(1) as pool:
-        sending = pool.submit(send)
-        try:
-            yield
-        finally:
-            stop.set()
-            sending.result()
+    return in_the_background(send)
 
 
 @contextmanager

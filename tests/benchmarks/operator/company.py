@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -14,6 +13,7 @@ from tests.cluster.user import kubectl, manifest
 from tests.sandbox.layout import NODE_IP
 from tests.sandbox.secured import SecuredBroker
 from tests.support import eventually, unique
+from tests.support.background import in_the_background
 from tests.support.kafka import Kafka
 
 TENANTS, TOPICS, PARTITIONS = 10, 100, 24
@@ -95,12 +95,10 @@ class Company:
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(apply, ([self.listener(number) for number in numbers[at::4]] for at in range(4))))
 
-    @contextmanager
     def committing(self):
         """Each second, every busy partition gets a record and every busy group commits it."""
-        ended = threading.Event()
 
-        def commit():
+        def commit(ended):
             while not ended.wait(1 - time.time() % 1):
                 for topic in map(self.topic_of, range(BUSY_TOPICS)):
                     for partition in range(PARTITIONS):
@@ -111,13 +109,7 @@ class Company:
                     member.commit(offsets=_commits(topic, self._end))
                     member.poll(0)
 
-        with ThreadPoolExecutor(1) as pool:
-            working = pool.submit(commit)
-            try:
-                yield
-            finally:
-                ended.set()
-            working.result()
+        return in_the_background(commit)
 
     def close(self):
         with ThreadPoolExecutor(20) as pool:

@@ -38,3 +38,14 @@ def test_the_pods_that_work_outlast_a_deleted_secret_and_a_wrong_password(namesp
 
         write_secret(namespace, "orders-billing", login.secrets["billing"])
         orders.await_ready()
+
+
+def test_an_acl_that_only_the_pods_miss_is_named(namespace):
+    with Secured(NODE_IP) as secured:
+        kafka, login, topic = secured.kafka, secured.login("strimzi-scram"), secured.kafka.topic()
+        kafka.allow(login.user, "DESCRIBE", "TOPIC", topic)
+        kafka.allow(login.user, "READ", "GROUP", f"{namespace.name}.orders")
+        orders = listen(namespace, "orders", login, topic=topic, handler=namespace.handler())
+        assert "a topic" in orders.await_stall("NotAuthorized")
+        kafka.allow(login.user, "READ", "TOPIC", topic)
+        orders.await_ready()

@@ -119,7 +119,9 @@ def prepare_offsets(listener: Listener, settings: ConsumerSettings) -> None:
         reading = reader.read([query])[query]
     latest = listener.spec.auto_offset_reset == "latest"
     if isinstance(reading, Fault):
-        if latest or reading.reason in (errors.UNREACHABLE, errors.DENIED, *errors.REFUSED):
+        if reading.reason == errors.DENIED:  # A preview's group is not the one that the ACLs were made for.
+            raise FaultError(replace(reading, message=f"{reading.message} It reads as {settings.group_id}."))
+        if latest or reading.reason in (errors.UNREACHABLE, *errors.REFUSED):
             raise FaultError(reading)
         return
     for missing in (*reading.missing_topics, *reading.missing_partitions):

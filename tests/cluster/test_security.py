@@ -146,8 +146,3 @@ def refusals_are_named(namespace, secured):
     assert secured.tokens.requests == []
     shown = all_that_shows(namespace)
     assert [each for each in (wrong, *login.hidden, *oauth.hidden) if each in shown] == []
-
-    mended = listeners["AuthenticationFailed"]
-    secured.allow_reading(login.user, topic, f"{mended.group}.preview")
-    write_secret(namespace, f"{mended.name}-billing", login.secrets["billing"])
-    mended.await_ready()

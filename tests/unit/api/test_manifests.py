@@ -11,6 +11,7 @@ import yaml
 
 from kafkalistener.api import manifests
 from kafkalistener.cli import local
+from kafkalistener.controller.objects import ListenerObject
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings, ErrorPolicy
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -75,6 +76,9 @@ def test_the_limits_on_a_whole_spec(fields, message):
     document["spec"] |= {"topic": None} | fields
     with pytest.raises(manifests.InvalidManifest, match=message) if message else nullcontext():
         manifests.parse(document)
+    document["metadata"]["generation"] = 1
+    in_operator = ListenerObject.read(document).listener
+    assert getattr(in_operator, "reason", None) == (message and "LimitExceeded")
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("secured/*")), ids=lambda path: path.name)

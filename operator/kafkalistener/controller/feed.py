@@ -17,7 +17,7 @@ from kafkalistener.kafka.worker import Call
 from kafkalistener.snapshots.connection import Connection
 from kafkalistener.snapshots.faults import Fault, FaultError
 
-_FIRST_READING_SECONDS = 0.6  # Long enough to start at the right size, short enough for a dead broker.
+_FIRST_READING_SECONDS = 0.25  # Mostly enough to start at the right size. Otherwise one pod starts first.
 _STALE_SECONDS = 30
 _READ_INTERVAL = Histogram(
     "kafkalistener_read_interval_seconds",

@@ -13,6 +13,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from kafkalistener.controller.status import FIGURES_SECONDS
 from tests.benchmarks.operator.company import a_company, apply
 from tests.benchmarks.operator.gauges import Container, first_sight_of
 from tests.cluster import admin
@@ -21,7 +22,7 @@ from tests.support import eventually
 
 SCRAPE_SECONDS = 15  # The chart's default.
 BUSY_SECONDS = 45
-IDLE_SECONDS = 35  # Longer than the 30 s for which a status may hold back its figures.
+IDLE_SECONDS = FIGURES_SECONDS + 5
 NEW_LISTENERS = 10
 
 
@@ -43,6 +44,7 @@ def settle(company):
         return admin.writes_so_far() == before
 
     eventually(lambda: read_by_prometheus(company) == company.count, "every group is read", 300, interval=2)
+    time.sleep(FIGURES_SECONDS)  # What the first readings changed may be held back for that long.
     eventually(quiet, "the pods are made and the statuses written", 300)
 
 

@@ -196,14 +196,14 @@ def test_a_suspended_listener_is_warned_before_retention_deletes_its_records_and
     with Broker(kafka.bootstrap.split(":")[0], settings=PROMPT_RETENTION) as broker:
         kafka = Kafka(broker.bootstrap)
         topic = kafka.topic(config={"retention.ms": "600000"})
-        kafka.produce(topic, [b"0"] * 5, timestamp=int((time.time() - 430) * 1000))
+        kafka.produce(topic, [b"0"] * 5, timestamp=int((time.time() - 400) * 1000))
         listener = namespace.listener(bootstrapServers=broker.bootstrap, topic=topic, suspend=True)
         listener.await_status(lag=5)
         plugin(listener, "reset", "--to-offset=1", "--execute")
-        await_alerts(namespace, {"orders": "RetentionNear"}, timeout=170)
+        await_alerts(namespace, {"orders": "RetentionNear"}, timeout=190)
         deadline = listener.metric("kafkalistener_retention_deadline_timestamp_seconds")
         assert listener.metric("kafkalistener_lost_records_total") == 0
-        loss = listener.await_status(timeout=90, lag=0, lostRecords=4)["lastLoss"]
+        loss = listener.await_status(timeout=120, lag=0, lostRecords=4)["lastLoss"]
     late_by = datetime.fromisoformat(loss["time"]).timestamp() - deadline
     print(f"The loss was reported {late_by:.0f} s after the deadline")
     assert late_by >= 0

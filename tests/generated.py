@@ -12,6 +12,7 @@ from kafkalistener.api.crd import Schema
 from kafkalistener.api.kinds import REFUSALS, ListenerKind, accepts
 from kafkalistener.monitoring.dashboard import dashboard
 from kafkalistener.monitoring.rules import rule_file
+from tests import chart_values
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 _NOTICE = "Generated from operator/kafkalistener/api by `make generate`. Do not edit."
@@ -22,6 +23,7 @@ def files() -> dict[str, str]:
     return {
         "crds/kafkalistener.yaml": f"# {_NOTICE}\n{crd.definition_yaml()}",
         "charts/kafkalistener/templates/crd.yaml": helm_template(crd.definition()),
+        "docs/chart-values.md": chart_values.reference(),
         "docs/fields.md": _reference(crd.definition()),
         "charts/kafkalistener/files/rules.yaml": f"# {_NOTICE.replace('/api', '/monitoring')}\n"
         + yaml.dump(rule_file(), Dumper=_BlockDumper, sort_keys=False, width=110),

@@ -178,7 +178,7 @@ def main() -> None:
             steps = measure_steps(fleet, changes)
             longest_gap, _ = operator.reads_since(before)
             for name in fleet.awake:
-                print(*Listener(fleet.namespace, name).events("ScaledUp")[1:], sep="\n")
+                print(*Listener(fleet.namespace, name).events("ScaledUp"), sep="\n")
             wakes = [
                 measure_wake(fleet, changes, *each)
                 for each in zip(fleet.asleep, WAKING_RECORDS, strict=False)

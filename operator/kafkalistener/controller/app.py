@@ -32,7 +32,7 @@ from kafkalistener.controller.vitals import Vitals
 from kafkalistener.memory import collect_less_often
 
 _TIDY_SECONDS = 1
-_EXIT_SECONDS = 6
+_EXIT_SECONDS = 7
 log = logging.getLogger(__name__)
 
 

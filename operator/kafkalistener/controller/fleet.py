@@ -48,7 +48,7 @@ class Fleet:
         finally:
             for uid in list(self.reconcilers):
                 self._stop(uid)
-            self._watcher.workers.stop()
+            self._watcher.stop()
 
     def on_event(self, kind: Kind, body: Body, *, deleted: bool) -> None:
         metadata = body["metadata"]

@@ -16,7 +16,7 @@ _LEASE_SECONDS = 13
 _TERM_SECONDS = 10
 _RENEW_SECONDS = 2
 _RETRY_SECONDS = 0.5
-_REQUEST_SECONDS = 4
+_REQUEST_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
@@ -47,8 +47,9 @@ class Lease:
     async def keep(self) -> None:
         """Raises LeaseLost when the term ends."""
         while self.held:
+            due = time.monotonic() + _RENEW_SECONDS
             renewed = await self._try()
-            await asyncio.sleep(_RENEW_SECONDS if renewed else _RETRY_SECONDS)
+            await asyncio.sleep(due - time.monotonic() if renewed else _RETRY_SECONDS)
         raise LeaseLost(f"The Lease was not renewed for {_TERM_SECONDS} s, so another replica may lead.")
 
     async def release(self) -> None:

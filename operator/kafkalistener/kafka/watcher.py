@@ -72,7 +72,7 @@ class Cluster:
         self._workers = workers
         self._trouble: str | None = None
         self._round_seconds = round_seconds
-        self._task = asyncio.create_task(self._run())
+        self.task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:
         began = time.monotonic()
@@ -137,6 +137,11 @@ class Watcher:
         self._count -= 1
         if not watch.cluster.watches:
             self._clusters.pop(watch.cluster.connection).wake.set()
+
+    def stop(self) -> None:
+        for cluster in self._clusters.values():
+            cluster.task.cancel()
+        self.workers.stop()
 
     def _round_seconds(self) -> float:
         return max(self._count / _READS_PER_SECOND, ROUND_SECONDS)

@@ -34,7 +34,6 @@ class Commits:
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
         self.in_flight: list[Commit] | None = None
-        self.sent_at = 0.0
         self._failures = 0
         self._not_before = 0.0
         self._notes_checked = -math.inf
@@ -58,7 +57,6 @@ class Commits:
             if not (partitions := policy.due | self._with_stale_notes(now)):
                 return
             commits = self.in_flight = [self._commit(partition, now) for partition in partitions]
-        self.sent_at = now
         self.send(commits)
 
     def answered(self, commits: list[Commit], held: list[Commit], error: KafkaError | None) -> None:

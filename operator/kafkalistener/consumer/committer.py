@@ -8,8 +8,10 @@ from kafkalistener.consumer.commits import Commit, Commits
 class Committer:
     client: Consumer
 
-    def __init__(self, commits: Commits) -> None:
+    def __init__(self, commits: Commits, *, awaited: bool) -> None:
         self._commits = commits
+        self._awaited = awaited
+        """Handlers wait for each commit. Only a call that blocks learns of its answer at once."""
         self._unanswered: list[list[Commit]] = []
         self.blocking = False
         """Set inside a rebalance callback, where the client delivers no answers."""
@@ -17,7 +19,7 @@ class Committer:
     def send(self, commits: list[Commit]) -> None:
         offsets = [TopicPartition(*each.partition.id, each.offset, each.note) for each in commits]
         try:
-            if self.blocking:
+            if self.blocking or self._awaited:
                 self._answer(commits, None, self.client.commit(offsets=offsets, asynchronous=False))
             else:
                 self.client.commit(offsets=offsets, asynchronous=True)

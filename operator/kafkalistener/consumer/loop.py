@@ -55,7 +55,7 @@ class Loop:
         dispatcher.start = lambda turn: workers.submit(self._run_turn(turn))
         dispatcher.wake = lifecycle.wake
         self._commits = Commits(dispatcher)
-        committer = Committer(self._commits)
+        committer = Committer(self._commits, awaited=dispatcher.policy.awaited)
         self._commits.send = committer.send
         callbacks = {"on_commit": committer.on_commit, "error_cb": self._on_error}
         properties = clients.consumer(settings, client_id) | callbacks
@@ -99,13 +99,14 @@ class Loop:
         self.intake.resume_lightened()
         if self._sink and self._sink.fenced:
             self._sink.fenced, self._membership.subscriber.must_rejoin = False, True
-        until_retry = self._tend()
+        # Asked before a confirmed commit gives the workers more: other partitions could have shared it.
         hungry = not self._lifecycle.stopping and self.intake.hungry
+        until_retry = self._tend()
         if overdue := now - self._last_whole_read >= _TICK_SECONDS and not self._lifecycle.stopping:
             self._last_whole_read = now  # Even when sated, so that one partition's backlog hides no other's.
         whole_batch = hungry or overdue
         # The client can wake us for a record and a worker can wake us for a commit, but not both at once.
-        if (pause := self._pause(hungry, now)) is None:
+        if (pause := self._pause(hungry)) is None:
             busy = self.dispatcher.count or self._membership.openings
             self.intake.read(
                 min(_WORKING_TICK_SECONDS if busy else _TICK_SECONDS, until_retry), whole_batch=True
@@ -120,11 +121,9 @@ class Loop:
             self._lifecycle.sleep(min(pause, until_retry))
             self.dispatcher.wake_below = 0
 
-    def _pause(self, hungry: bool, now: float) -> float | None:
+    def _pause(self, hungry: bool) -> float | None:
         """How long to sleep, unless a worker wakes us. None if it is better to wait in the client."""
         dispatcher = self.dispatcher
-        if dispatcher.policy.awaited and self._commits.in_flight:
-            return min((now - self._commits.sent_at) / 8, _WORKING_TICK_SECONDS)
         if not hungry:
             return _WORKING_TICK_SECONDS
         if dispatcher.policy.awaited and dispatcher.weight:

@@ -14,8 +14,10 @@ def consumer(settings: ConsumerSettings, client_id: str) -> Properties:
         # to net.core.rmem_max, which is 208 KB on most nodes.
         "socket.receive.buffer.bytes": 0,
         # At the default of 1 s the fetcher sleeps long after a fast handler has emptied its queue.
-        "fetch.queue.backoff.ms": 10,
-        "queued.max.messages.kbytes": 16 * 1024,
+        "fetch.queue.backoff.ms": 5,
+        # A small record takes several times its size in the client. The first of these also bounds a fetch.
+        "queued.max.messages.kbytes": 4096,
+        "queued.min.messages": 20_000,
         # New partitions and topics would otherwise wait five minutes.
         "topic.metadata.refresh.interval.ms": 10_000,
     }

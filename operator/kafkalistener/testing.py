@@ -10,7 +10,7 @@ from typing import Any, Self
 from confluent_kafka import TIMESTAMP_CREATE_TIME, Message
 
 from kafkalistener.consumer import calls
-from kafkalistener.consumer.acks import Receipt
+from kafkalistener.consumer.acks import NO_WAIT, Receipt
 from kafkalistener.consumer.errors import Nack, Undecodable
 from kafkalistener.consumer.handler import inspect_handler
 from kafkalistener.consumer.outputs import Output, encode, outgoing
@@ -87,7 +87,7 @@ class Harness:
 
         def acknowledge(_: Partition, offset: int, through: bool) -> Receipt:
             acked.extend(range(min(self.offset, offset) if through else offset, offset + 1))
-            return Receipt()
+            return NO_WAIT
 
         turn = Turn(self._partition, messages, acknowledge)
         (self._runner.run if self._handler.is_async else drive)(calls.run(turn, self._handler))

@@ -3,13 +3,13 @@
 from collections import OrderedDict
 from collections.abc import Collection, Generator, Iterable
 from concurrent.futures import Future
-from itertools import takewhile
+from itertools import repeat, takewhile
 from typing import Any
 
 
 class Acks:
     def __init__(self) -> None:
-        self._open: OrderedDict[int, None] = OrderedDict()
+        self._open: OrderedDict[int, bool] = OrderedDict()
         self._through = -1
 
     def __len__(self) -> int:
@@ -23,18 +23,20 @@ class Acks:
         return next(iter(self._open), None)
 
     def expect(self, offsets: Iterable[int]) -> None:
-        self._open.update(dict.fromkeys(offsets))
+        self._open.update(zip(offsets, repeat(True)))
 
-    def mark(self, offset: int) -> None:
-        self._open.pop(offset, None)
+    def mark(self, offset: int) -> bool:
+        """Returns whether it was still open."""
+        return self._open.pop(offset, False)
 
-    def mark_through(self, offset: int, unhandled: Collection[int]) -> None:
-        """Records that the handler has yet to see stay open until it has."""
-        for each in list(takewhile(offset.__ge__, self._open)):
-            if each not in unhandled:
-                del self._open[each]
+    def mark_through(self, offset: int, unhandled: Collection[int]) -> int:
+        """Returns how many it closed. Records that the handler has yet to see stay open until it has."""
+        closed = [each for each in takewhile(offset.__ge__, self._open) if each not in unhandled]
+        for each in closed:
+            del self._open[each]
         if unhandled:
             self._through = max(self._through, offset)
+        return len(closed)
 
     def handled(self, offsets: Iterable[int]) -> None:
         for offset in takewhile(self._through.__ge__, offsets):
@@ -52,3 +54,6 @@ class Receipt:
             import asyncio
 
             yield from asyncio.shield(asyncio.wrap_future(self._confirmation)).__await__()
+
+
+NO_WAIT = Receipt()

@@ -17,6 +17,7 @@ class CommitPolicy:
         """Whether handlers wait for commits."""
         self._at_once = self.awaited or settings.transactional
         self._by_batch = mode in (AckMode.BATCH, AckMode.MANUAL) and not self._at_once
+        self._one_by_one = settings.at_most_once or mode == AckMode.RECORD
         self._counts = mode in (AckMode.COUNT, AckMode.COUNT_TIME)
         self.due: set[Partition] = set()
         """Those whose `released` offset may be uncommitted."""
@@ -27,7 +28,7 @@ class CommitPolicy:
     @property
     def most_per_turn(self) -> int:
         """Ends a run of calls where a commit falls due."""
-        if self._mode == AckMode.RECORD or self._settings.at_most_once:
+        if self._one_by_one:
             return 1
         return self._settings.ack_count - self._count if self._counts else sys.maxsize
 

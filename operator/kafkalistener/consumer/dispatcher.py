@@ -10,7 +10,7 @@ from itertools import count
 
 from confluent_kafka import Message
 
-from kafkalistener.consumer.acks import Receipt
+from kafkalistener.consumer.acks import NO_WAIT, Receipt
 from kafkalistener.consumer.commit_policy import CommitPolicy
 from kafkalistener.consumer.errors import Nack
 from kafkalistener.consumer.pace import Pace
@@ -42,6 +42,8 @@ class Dispatcher:
         self.clock = clock
         self.lock = threading.RLock()
         self.partitions: dict[PartitionId, Partition] = {}
+        self.topics: set[str] = set()
+        """All that have ever been assigned."""
         self.policy = CommitPolicy(settings, clock())
         self.pace = Pace()
         self.tally = Tally()
@@ -55,6 +57,10 @@ class Dispatcher:
         """The poll loop sleeps until fewer records than this wait."""
         self._batches = batches
         self._asyncio = asyncio
+        # Worked out once, since every turn asks.
+        self._at_most_once = settings.at_most_once
+        self._confirms_each = settings.ack_mode == AckMode.RECORD
+        self._look_ahead_seconds = settings.drain_seconds / 2
         self._runnable: OrderedDict[Partition, None] = OrderedDict()
         self._draining: set[Partition] = set()
         self._retries: list[tuple[float, int, Partition, Message]] = []
@@ -70,6 +76,7 @@ class Dispatcher:
 
     def assign(self, id: PartitionId) -> Partition:
         with self.lock:
+            self.topics.add(id.topic)
             partition = self.partitions[id] = Partition(id, self.settings)
             return partition
 
@@ -120,7 +127,7 @@ class Dispatcher:
             for turn in waiting:
                 self.start(turn) if turn.end <= offset else partition.awaiting_commit.append(turn)
             self._answer_acks(partition, offset)
-            if self.settings.ack_mode == AckMode.RECORD:
+            if self._confirms_each:
                 self._runnable[partition] = None
                 self._pump()
 
@@ -133,7 +140,7 @@ class Dispatcher:
                     self._draining.add(partition)
                     self._touch(partition)
                     for turn in partition.turns:
-                        turn.halted = not self.settings.at_most_once
+                        turn.halted = not self._at_most_once
 
     @property
     def drained(self) -> bool:
@@ -181,22 +188,20 @@ class Dispatcher:
     def _acknowledge(self, partition: Partition, offset: int, through: bool) -> Receipt:
         with self.lock:
             if not partition.owned:
-                return Receipt()
-            before = partition.weight
-            partition.acknowledge(offset, through)
-            self.weight += partition.weight - before
+                return NO_WAIT
+            self.weight -= partition.acknowledge(offset, through)
             self.policy.touch(partition)
             if not self.policy.awaited or (finished := partition.finished) <= max(
                 offset, partition.committed
             ):
-                return Receipt()
+                return NO_WAIT
             confirmation: Future[None] = Future()
             partition.confirmations.append((finished, confirmation))
             self.wake()
         if self._asyncio:
             return Receipt(confirmation)
         confirmation.result()
-        return Receipt()
+        return NO_WAIT
 
     # The rest runs under the lock.
 
@@ -261,7 +266,7 @@ class Dispatcher:
             partition.turns.add(turn)
             self.busy += 1
             self.policy.touch(partition)
-            if self.settings.at_most_once:
+            if self._at_most_once:
                 partition.awaiting_commit.append(turn)
                 self.wake()
             else:
@@ -269,7 +274,7 @@ class Dispatcher:
 
     def _take(self, partition: Partition) -> list[Message]:
         settings = self.settings
-        unconfirmed = settings.ack_mode == AckMode.RECORD and partition.committed < partition.reached
+        unconfirmed = self._confirms_each and partition.committed < partition.reached
         if not partition.open or unconfirmed or (self._draining and not partition.draining):
             return []
         if self._batches:
@@ -279,7 +284,7 @@ class Dispatcher:
         else:
             size = 1  # Otherwise one slow key would hold up the others in its turn.
         # AtMostOnce would commit, and could lose, any record that it passed over.
-        depth = 0 if settings.at_most_once else self.pace.records_within(settings.drain_seconds / 2)
+        depth = 0 if self._at_most_once else self.pace.records_within(self._look_ahead_seconds)
         return partition.queue.take(size, partition.started if partition.draining else math.inf, depth)
 
     def _answer_acks(self, partition: Partition, committed: float) -> None:

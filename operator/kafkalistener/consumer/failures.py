@@ -64,8 +64,8 @@ def describe(error: BaseException) -> str:
     link: BaseException | None = error
     while link is not None and id(link) not in seen:
         seen.add(id(link))
-        frames = traceback.extract_tb(link.__traceback__)
-        places = "".join(f"\n  {each.filename}:{each.lineno} in {each.name}" for each in frames)
+        frames = ((frame.f_code, line) for frame, line in traceback.walk_tb(link.__traceback__))
+        places = "".join(f"\n  {code.co_filename}:{line} in {code.co_name}" for code, line in frames)
         parts.append(f"{type(link).__name__}{places}")
         link = link.__cause__ or (None if link.__suppress_context__ else link.__context__)
     return "\ncaused by ".join(parts)

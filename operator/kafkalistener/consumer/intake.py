@@ -91,9 +91,10 @@ class Intake:
         events = list(filter(Message.error, messages))
         ends = [event for event in events if self._is_end(event)]
         read: dict[Partition, list[Message]] = {}
-        for topic, of_topic in groupby(
-            filterfalse(Message.error, messages) if events else messages, Message.topic
-        ):
+        records = filterfalse(Message.error, messages) if events else messages
+        topics = self._dispatcher.topics
+        by_topic = [(next(iter(topics)), records)] if len(topics) == 1 else groupby(records, Message.topic)
+        for topic, of_topic in by_topic:
             for number, run in groupby(of_topic, Message.partition):
                 if partition := self._reading(topic, number):
                     read.setdefault(partition, []).extend(run)

@@ -1,6 +1,6 @@
 """What a handler returns for `outputTopic`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from confluent_kafka import KafkaError, Message
 
 _INPUT_KEY: Any = msgspec.UNSET
+_BINARY = (bytes, bytearray, memoryview)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +25,7 @@ class Output:
     headers: Mapping[str, object] | Iterable[tuple[str, object]] = ()
 
 
-@dataclass(slots=True, eq=False)
-class Outgoing:
+class Outgoing(msgspec.Struct, eq=False):
     """An output or a dead letter on its way to the broker."""
 
     cause: int
@@ -48,10 +48,10 @@ class Outgoing:
         self.sent, self.error = error is None, error
 
 
-def outgoing(result: object, topic: str, cause: int, input_key: bytes | None) -> list[Outgoing]:
+def outgoing(result: Any, topic: str, cause: int, input_key: bytes | None) -> list[Outgoing]:
     """A list, or a generator, is several outputs."""
     encoded = []
-    for each in result if isinstance(result, list | Iterator) else (result,):
+    for each in result if isinstance(result, list) or hasattr(result, "__next__") else (result,):
         if isinstance(each, Output):
             pairs = each.headers.items() if isinstance(each.headers, Mapping) else each.headers
             headers = [(_header_name(name), encode(value)) for name, value in pairs]
@@ -65,7 +65,7 @@ def outgoing(result: object, topic: str, cause: int, input_key: bytes | None) ->
 def encode(value: object) -> bytes | None:
     if value is None:
         return None
-    if isinstance(value, bytes | bytearray | memoryview):
+    if isinstance(value, _BINARY):
         return bytes(value)
     return value.encode() if isinstance(value, str) else _json(value)
 

@@ -121,14 +121,16 @@ class Partition:
         self.turns.clear()
         self.awaiting_commit.clear()
 
-    def acknowledge(self, offset: int, through: bool) -> None:
+    def acknowledge(self, offset: int, through: bool) -> int:
+        """Returns the weight that this frees."""
         assert self.acks is not None
+        closed = 0
         if through:
             others = (turn for turn in self.turns if turn.index_of(offset) is None)
             in_hand = (offset_of(message) for turn in others for message in turn.messages[turn.done :])
             unhandled = {each for each in (*self.queue.overtaken(), *in_hand) if each < offset}
-            self.acks.mark_through(offset, unhandled)
-        self.acks.mark(offset)
+            closed = self.acks.mark_through(offset, unhandled)
+        return (closed + self.acks.mark(offset)) * _ACK_BYTES
 
     @property
     def weight(self) -> int:

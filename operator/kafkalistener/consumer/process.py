@@ -28,6 +28,8 @@ from kafkalistener.snapshots.settings import ConsumerSettings
 
 # A revoke may wait for the handler, and then for a coordinator that is away for a whole session.
 _SILENCE_SECONDS = 120
+# More than the loop reads ahead. At Python's default, every read sets off a needless collection.
+_OBJECTS_PER_COLLECTION = 20_000
 log = logging.getLogger(__name__)
 
 
@@ -40,6 +42,7 @@ def consume(
     print_outputs: bool = False,
 ) -> NoReturn:
     """`report` is told why, if the process ends for any reason but a signal."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)  # Before the handler's import, which may choose its own.
     lifecycle = Lifecycle()
     metrics = ConsumerMetrics()
     stop_on_signals(lifecycle)

@@ -1,10 +1,9 @@
 """The ways to deliver outgoing records. Each call blocks, and runs on the sink's thread."""
 
-import contextlib
 import sys
 import time
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
 
@@ -123,22 +122,20 @@ def _produce(
 
 
 def _enqueue(producer: Producer, record: Outgoing) -> None:
+    headers: Any = record.headers or None
     while True:
-        with contextlib.suppress(BufferError):
-            try:
-                producer.produce(
-                    record.topic,
-                    record.value,
-                    record.key,
-                    headers=[*record.headers],
-                    on_delivery=record.report,
-                )
-            except KafkaException as refusal:
-                if refusal.args[0].code() in (KafkaError._FATAL, KafkaError._FENCED):
-                    raise
-                record.report(refusal.args[0])
-            return
-        producer.flush()
+        try:
+            producer.produce(
+                record.topic, record.value, record.key, headers=headers, on_delivery=record.report
+            )
+        except BufferError:
+            producer.flush()
+            continue
+        except KafkaException as refusal:
+            if refusal.args[0].code() in (KafkaError._FATAL, KafkaError._FENCED):
+                raise
+            record.report(refusal.args[0])
+        return
 
 
 def _until_answered(call: Callable[[float], object]) -> None:

@@ -23,7 +23,8 @@ class Queue(Protocol):
     def starved(self) -> bool:
         """Whether reading more could give a worker something to do."""
 
-    def add(self, messages: list[Message]) -> None: ...
+    def add(self, messages: list[Message]) -> None:
+        """The list becomes the queue's."""
 
     def take(self, size: int, below: float, depth: int) -> list[Message]:
         """Up to `size` messages with offsets under `below`, in order. One that failed comes alone.
@@ -63,13 +64,15 @@ class SerialQueue:
         if not self.can_start_below(below):
             return []
         size = 1 if self._retrying else size
-        taken = self._chunks.popleft()
-        while len(taken) < size and self._chunks:
-            taken = taken + self._chunks.popleft()
-        if len(taken) > size:
-            self._chunks.appendleft(taken[size:])
+        taken: list[Message] = []
+        while self._chunks and (wanted := size - len(taken)):
+            chunk = self._chunks[0]
+            taken += chunk[:wanted]
+            del chunk[:wanted]
+            if not chunk:
+                self._chunks.popleft()
         self._blocked = True
-        return taken[:size]
+        return taken
 
     def can_start_below(self, offset: float) -> bool:
         return not self._blocked and bool(self._chunks) and offset_of(self._chunks[0][0]) < offset

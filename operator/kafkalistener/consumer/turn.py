@@ -61,7 +61,7 @@ class Turn:
         self.error, self.blamed, self.called = error, blamed, called
 
     def acknowledge(self, offset: int, through: bool) -> Awaitable[None]:
-        if not self.partition.settings.ack_mode.manual:
+        if self.partition.acks is None:
             raise RuntimeError("record.ack() needs ackMode MANUAL or MANUAL_IMMEDIATE")
         return self._acknowledge(self.partition, offset, through)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -9,12 +10,12 @@ from queue import SimpleQueue
 from typing import Any
 
 Job = Coroutine[Any, Any, None]
+_LONGEST_SWITCH_SECONDS = 0.02
 
 
 def drive(job: Job) -> None:
     """Runs a coroutine that never suspends."""
-    with contextlib.suppress(StopIteration):
-        job.send(None)
+    next(job.__await__(), None)
 
 
 class Workers:
@@ -29,6 +30,8 @@ class Workers:
         self.add_threads(1)
 
     def add_threads(self, count: int) -> None:
+        # Each thread that waits for the GIL wakes once in this interval, and hundreds of them add up.
+        sys.setswitchinterval(max(sys.getswitchinterval(), min(count / 10_000, _LONGEST_SWITCH_SECONDS)))
         for _ in range(count):
             threading.Thread(target=self._serve, name="handler", daemon=True).start()
 

@@ -24,6 +24,7 @@ def _time(bench, name, runs):
     say(f"Timing {name}")
     if row := ROWS.get(name):
         entries = {label: partial(bench.measure, row, each) for label, each in row.contenders.items()}
+        runs += row.more_runs
     else:
         entries = {each: partial(commands.measure, each) for each in commands.COMMANDS}
     rounds = [{label: measure() for label, measure in entries.items()} for _ in range(runs)]
@@ -33,7 +34,7 @@ def _time(bench, name, runs):
 def _arguments():
     parser = argparse.ArgumentParser(prog=f"python -m {consumer.__name__}", description=consumer.__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"only these, of: {', '.join(_NAMES)}")
-    parser.add_argument("--runs", type=int, default=3, help="of each contender (default: 3)")
+    parser.add_argument("--runs", type=int, default=3, help="of each contender; 2 more in peers and batch")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows).difference(_NAMES):
         parser.error(f"no such row: {', '.join(sorted(unknown))}. There are: {', '.join(_NAMES)}")
@@ -43,10 +44,14 @@ def _arguments():
 
 
 def main():
-    arguments = _arguments()
+    arguments, results, failures = _arguments(), {}, []
     with tempfile.TemporaryDirectory() as directory, ExitStack() as cleanup:
         bench = Bench(Kafka(os.environ["KAFKA_BOOTSTRAP"]), Path(directory), cleanup)
-        results = {name: _time(bench, name, arguments.runs) for name in arguments.rows or _NAMES}
+        for name in arguments.rows or _NAMES:
+            try:
+                results[name] = _time(bench, name, arguments.runs)
+            except SandboxError as error:  # The other rows have taken minutes, and still stand.
+                failures.append(f"{name} was not timed. {error}")
     for table in report.tables(results):
         Console(width=160).print(table)
     headlines = report.headlines(results)
@@ -54,9 +59,7 @@ def main():
         print(f"{key}: {value:.2f}")
     if path := os.environ.get("OUT"):
         Path(path).write_text(json.dumps(headlines | {"rows": results}, indent=2))
+    sys.exit("\n".join(failures) or None)
 
 
-try:
-    main()
-except SandboxError as error:
-    sys.exit(str(error))
+main()

@@ -12,7 +12,9 @@ class Row:
     backlog: Backlog | None
     """With none, records come one by one while the contender runs, and their delay is measured."""
     contenders: dict
-    seconds: float = 1.5
+    seconds: float = 1.0
+    more_runs: int = 0
+    """For a headline figure, whose median has to be steadier."""
     by_commits: bool = False
     """Counts what the broker holds as committed, where a record's work goes on after its handler."""
 
@@ -45,8 +47,10 @@ ROWS = {
             "Arroyo": Framework("arroyo"),
             "FastStream": Framework("faststream"),
             "raw loop, no commits": Raw("uncommitted"),
-            "Spring Kafka": Spring(patience=5),
+            "Spring Kafka": Spring(patience=6),
         },
+        seconds=1.2,
+        more_runs=2,
     ),
     "batch": Row(
         "A batch handler",
@@ -56,6 +60,8 @@ ROWS = {
             "ours": Ours("handlers:batch"),
             "FastStream": Framework("faststream", "batch"),
         },
+        seconds=1.2,
+        more_runs=2,
     ),
     "record": Row(
         "A confirmed commit for each record",
@@ -110,12 +116,12 @@ ROWS = {
             "Key, async": Ours("handlers:each_async", _BY_KEY),
             "Unordered, async": Ours("handlers:each_async", {"ordering": "Unordered"}),
         },
-        seconds=1.2,
     ),
     "outputs": Row(
         "An output for each record",
         ORDERS,
         {"raw loop": Raw("forwarding"), "ours": Ours("handlers:forwarding", _OUTPUTS)},
+        seconds=1.5,
         by_commits=True,
     ),
     "transactions": Row(
@@ -125,6 +131,7 @@ ROWS = {
             "raw loop": Raw("transacting"),
             "ours": Ours("handlers:forwarding", _OUTPUTS | {"delivery": "ExactlyOnce"}),
         },
+        seconds=1.5,
         by_commits=True,
     ),
     "dead-letters": Row(
@@ -134,6 +141,7 @@ ROWS = {
             "raw loop": Raw("rejecting"),
             "ours": Ours("handlers:rejecting", {"onError": {"deadLetterTopic": "OUTPUT"}}),
         },
+        seconds=1.5,
         by_commits=True,
     ),
     "http": Row(
@@ -144,9 +152,9 @@ ROWS = {
         by_commits=True,
     ),
     "1-partition": _beside_raw("1 partition", ONE_PARTITION),
-    "1000-partitions": _beside_raw("1,000 partitions", Backlog(3_000_000, partitions=1000)),
-    "10B": _beside_raw("10-byte records", Backlog(3_000_000, size=10)),
-    "10kB": _beside_raw("10 kB records", Backlog(150_000, size=10_000)),
-    "1MB": _beside_raw("1 MB records", Backlog(1500, size=1_000_000)),
-    "dressed": _beside_raw("Three headers, and zstd", Backlog(2_000_000, dressed=True)),
+    "1000-partitions": _beside_raw("1,000 partitions", Backlog(1_500_000, partitions=1000)),
+    "10B": _beside_raw("10-byte records", Backlog(2_500_000, size=10)),
+    "10kB": _beside_raw("10 kB records", Backlog(120_000, size=10_000)),
+    "1MB": _beside_raw("1 MB records", Backlog(1200, size=1_000_000)),
+    "dressed": _beside_raw("Three headers, and zstd", Backlog(1_500_000, dressed=True)),
 }

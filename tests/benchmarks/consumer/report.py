@@ -57,7 +57,7 @@ def tables(results):
                 p99 = _with_spread(each, "p99_ms", ".1f")
                 delays.add_row(title, label, f"{each['p50_ms']:.1f}", *p99, *_costs(each))
             else:
-                rate, ratio = _with_spread(each, _RATE, ",.0f"), f"{each[_RATE] / reference[_RATE]:.2g}"
+                rate, ratio = _with_spread(each, _RATE, ",.0f"), f"{each[_RATE] / reference[_RATE]:.3f}"
                 start = f"{each['start_seconds']:.2f}" if "start_seconds" in each else ""
                 rates.add_row(title, label, *rate, ratio, *_costs(each), start)
             title = ""

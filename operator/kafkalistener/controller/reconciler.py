@@ -18,6 +18,7 @@ from kafkalistener.controller.journal import Journal
 from kafkalistener.controller.kube import ApiError, Kube
 from kafkalistener.controller.names import Owner
 from kafkalistener.controller.objects import ListenerObject
+from kafkalistener.controller.observer import Observer
 from kafkalistener.controller.reference import ReferencedWorkload
 from kafkalistener.controller.referenced_pods import ReferencedPods
 from kafkalistener.controller.report import Report
@@ -25,20 +26,13 @@ from kafkalistener.controller.reporter import Reporter
 from kafkalistener.controller.resetter import Resetter, Scene
 from kafkalistener.controller.sizer import Sizer
 from kafkalistener.controller.workload import Workload
-from kafkalistener.health.commit_pace import CommitPace
 from kafkalistener.health.conditions import ConditionType, judge, unreadable
-from kafkalistener.health.consuming import NOT_ADVANCING, patience
-from kafkalistener.health.expiry import offsets_expiry
+from kafkalistener.health.consuming import NOT_ADVANCING
 from kafkalistener.health.facts import Facts
-from kafkalistener.health.loss import LossTracker
-from kafkalistener.health.monitor import Monitor
 from kafkalistener.health.own_consumers import OwnConsumerTracker
-from kafkalistener.health.progress import ProgressTracker
 from kafkalistener.health.readiness import SELF_ASSIGNED, rolled_out
-from kafkalistener.health.rebalances import RebalanceTracker, Roster
 from kafkalistener.kafka import changes
 from kafkalistener.kafka.reader import Reading
-from kafkalistener.scaling.cap import cap_of
 from kafkalistener.scaling.policy import Decision
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.group import GroupSnapshot
@@ -128,16 +122,16 @@ class Reconciler:
         obstacle = await self._start_at_latest(listener)
         reading = self._feed.reading
         if isinstance(reading, GroupSnapshot) and listener.may_start_at_end:
-            reading = self._own.from_first_sight(reading)
+            reading = self._observer.own.from_first_sight(reading)
         group = reading if isinstance(reading, GroupSnapshot) else None
-        self._follow_expiry(listener, reading)
+        self._observer.follow_expiry(listener, reading, refused=bool(self._feed.refused))
         try:
             try:
                 await self._workload.refresh(listener, wanted)
                 if self._referenced_pods:
                     await self._referenced_pods.refresh(group, stirred=self._resetting)
             finally:
-                self._observe(listener, reading)
+                self._observer.observe(listener, reading, self._pods, resetting=self._resetting)
             await self._scale_and_apply(listener, group)
             if reading:
                 await self._reset(listener, wanted, reading)
@@ -180,7 +174,8 @@ class Reconciler:
     async def _resume_after_reset(self) -> None:
         reset = self._reporter.status.reset
         self._size_before_reset = (reset and reset.replicas) or 0
-        self._start_afresh(was_stuck=False)  # The jump in the commits is neither work nor a rewind.
+        # The jump in the commits is neither work nor a rewind.
+        self._start_afresh(self._observer.own, was_stuck=False)
         if isinstance(self._feed.reading, GroupSnapshot):
             await self._feed.read_again()
 
@@ -188,22 +183,16 @@ class Reconciler:
         status = self._reporter.status
         consuming, ready = status.condition(ConditionType.CONSUMING), status.condition(ConditionType.READY)
         same_spec = status.observed_generation == self.wanted.generation
-        self._own = OwnConsumerTracker(self_assigned=bool(ready and ready.reason == SELF_ASSIGNED))
+        own = OwnConsumerTracker(self_assigned=bool(ready and ready.reason == SELF_ASSIGNED))
         listener = self.wanted.listener
         # That may have been another group's sleep. For an expiry, too early a time does no harm.
         if not same_spec and not (isinstance(listener, Listener) and listener.spec.suspend):
             self._journal.asleep_since = None
-        self._start_afresh(was_stuck=bool(same_spec and consuming and consuming.reason == NOT_ADVANCING))
+        self._start_afresh(own, was_stuck=bool(same_spec and consuming and consuming.reason == NOT_ADVANCING))
 
-    def _start_afresh(self, *, was_stuck: bool) -> None:
-        journal = self._journal
-        self._monitor = Monitor(
-            ProgressTracker(was_stuck=was_stuck),
-            RebalanceTracker(journal.seen_rebalances()),
-            LossTracker(journal.lost_records),
-            CommitPace(journal.commit_interval),
-        )
-        self._sizer = Sizer(self._feed, journal)
+    def _start_afresh(self, own: OwnConsumerTracker, *, was_stuck: bool) -> None:
+        self._observer = Observer(self._journal, self._workload, own, was_stuck=was_stuck)
+        self._sizer = Sizer(self._feed, self._journal)
 
     async def _start_at_latest(self, listener: Listener) -> Fault | None:
         group = self._feed.reading
@@ -217,49 +206,6 @@ class Reconciler:
             if skipped:
                 await self._feed.read_again()
         return None
-
-    def _observe(self, listener: Listener, group: Reading | None) -> None:
-        journal, monitor, workload = self._journal, self._monitor, self._workload
-        now, pods, rollout = time.time(), self._pods, workload.rollout
-        monitor.rebalances.happenings.observe(now, workload.replicas, workload.revision, rollout, pods)
-        if not isinstance(group, GroupSnapshot):
-            if group:
-                monitor.lose_sight(now)
-            return
-        own_consumer = listener.kind.own_consumer
-        if own_consumer:
-            self._own.observe(group, workload.replicas)
-        seats = max(workload.replicas, rollout.existing if rollout else 0) * listener.consumers_per_pod
-        news = monitor.observe(
-            group,
-            Roster(pods, seats, named=not own_consumer),
-            # One that calls assign() is no member.
-            has_reader=bool(group.members or (self._own.self_assigned and rollout and rollout.ready)),
-            uncommitted=listener.settings.reads_uncommitted,
-            patience=patience(listener.target_delay),
-        )
-        if news and not self._resetting:
-            journal.add_news(news, group.time)
-        journal.lost_records, journal.commit_interval = monitor.loss.gap, monitor.pace.interval
-        cap = cap_of(
-            group,
-            expected_partitions=listener.spec.partitions,
-            per_topic=(self._own.assignor if own_consumer else listener.settings.assignor) == "range",
-            consumers_per_pod=listener.consumers_per_pod,
-        )
-        # A mistyped topic is no reason to stop the pods that still read the right one.
-        if not journal.cap or cap.pods >= journal.cap.pods or (group.partitions and not group.missing_topics):
-            journal.cap = cap
-        journal.confirm_latest_start(listener, group)
-
-    def _follow_expiry(self, listener: Listener, reading: Reading | None) -> None:
-        journal = self._journal
-        if not listener.spec.suspend or self._feed.refused:
-            journal.offsets_expiry = None
-        elif reading:
-            group = reading if isinstance(reading, GroupSnapshot) else None
-            if expiry := offsets_expiry(group, journal.asleep_since or time.time()):
-                journal.offsets_expiry = min(expiry, journal.offsets_expiry or inf)
 
     async def _scale_and_apply(self, listener: Listener, group: GroupSnapshot | None) -> None:
         before = self._workload.replicas
@@ -302,8 +248,8 @@ class Reconciler:
     def _judge(
         self, listener: Listener, generation: int, reading: Reading | None, obstacle: Fault | None
     ) -> Report:
-        now, workload, monitor = time.time(), self._workload, self._monitor
-        own = self._own.facts(listener.consumers_per_pod, workload.rollout, now)
+        now, workload, monitor = time.time(), self._workload, self._observer.monitor
+        own = self._observer.own.facts(listener.consumers_per_pod, workload.rollout, now)
         facts = Facts(
             now=now,
             subscription=listener.subscription,

@@ -3,7 +3,10 @@
 import sys
 from collections.abc import Iterable
 
+from confluent_kafka import Message
+
 from kafkalistener.consumer.partition import Partition
+from kafkalistener.consumer.turn import offset_of
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings
 
 IDLE_SECONDS = 1.0
@@ -36,10 +39,19 @@ class CommitPolicy:
         """Its finished prefix may have moved."""
         self._moved.add(partition)
 
+    def divide(self, partition: Partition, messages: list[Message]) -> None:
+        """One read can hold several batches."""
+        if self._by_batch:
+            size = self._settings.max_batch_size
+            lasts = messages[size - 1 - partition.batch_fill :: size]
+            partition.batch_ends.extend(offset_of(last) + 1 for last in lasts)
+            partition.batch_fill = (partition.batch_fill + len(messages)) % size
+
     def end_batch(self, partition: Partition) -> None:
         """One poll's records have been added."""
         if self._by_batch:
             partition.batch_ends.append(partition.read_to)
+            partition.batch_fill = 0
 
     def count(self, records: int, now: float) -> bool:
         """Whether these finished records made a commit due."""

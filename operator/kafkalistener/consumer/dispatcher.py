@@ -91,7 +91,9 @@ class Dispatcher:
         with self.lock:
             if partition.owned:
                 before = partition.weight
-                self.count += partition.add(messages)
+                new = partition.add(messages)
+                self.policy.divide(partition, new)
+                self.count += len(new)
                 self.weight += partition.weight - before
 
     def reach_end(self, partition: Partition, offset: int) -> None:

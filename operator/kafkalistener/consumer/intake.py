@@ -16,6 +16,8 @@ from kafkalistener.snapshots.faults import FaultError
 BUDGET_BYTES = 32 << 20
 _READ_AHEAD_BYTES = 2 << 20
 _READ_BYTES = 4 << 20
+_READ_SECONDS = 0.005
+_READ_RECORDS = 4000
 log = logging.getLogger(__name__)
 
 
@@ -51,7 +53,7 @@ class Intake:
         if (first := self._client.poll(timeout)) is None:
             return False
         self._sort([first])  # Now, since the next call may revoke its partition.
-        if whole_batch and (more := min(self._batch_size - 1, _READ_BYTES // (len(first) + 1))):
+        if whole_batch and (more := min(self._read_size() - 1, _READ_BYTES // (len(first) + 1))):
             self._sort(self._client.consume(more, 0))
         touched, self._touched = self._touched, {}
         self._dispatcher.end_batch(touched)
@@ -69,6 +71,11 @@ class Intake:
         if resumed := self.paused.intersection(partitions):
             self.paused -= resumed
             self._client.resume([TopicPartition(*partition.id) for partition in resumed])
+
+    def _read_size(self) -> int:
+        """Several batches for a fast handler: a read and its change of threads cost as much as one."""
+        wanted = min(self._dispatcher.pace.records_within(_READ_SECONDS), _READ_RECORDS)
+        return self._batch_size * max(wanted // self._batch_size, 1)
 
     def _pause(self, touched: Iterable[Partition]) -> None:
         """Late and rarely: it throws away what the client has fetched."""

@@ -54,6 +54,8 @@ class Partition:
         """What the last note said, to tell whether there is news."""
         self.noted_at = 0.0
         self.batch_ends: deque[int] = deque()
+        self.batch_fill = 0
+        """The records that this read has added since the last of those."""
         self.awaiting_commit: list[Turn] = []
         self.confirmations: list[tuple[int, Future[None]]] = []
 
@@ -63,11 +65,11 @@ class Partition:
         self._last_read: tuple[int, object] | None = None
         self._replaying = False
 
-    def add(self, messages: list[Message]) -> int:
-        """Queues one read's messages, and returns how many were new."""
+    def add(self, messages: list[Message]) -> list[Message]:
+        """Queues one read's messages, and returns those that were new."""
         first = messages[0]
         if offset_of(first) < self.read_to and not (messages := self._after_going_back(messages)):
-            return 0
+            return []
         self._replaying = self.caught_up = False
         self._last_read = (offset_of(first), first.timestamp())
         self.read_to = offset_of(messages[-1]) + 1
@@ -81,7 +83,7 @@ class Partition:
         sample = len(first.key() or b"") + sum(100 + len(value or b"") for _, value in headers_of(first))
         self._other_bytes += (sample - self._other_bytes) * len(messages) / self.count
         self.queue.add(messages)
-        return len(messages)
+        return messages
 
     def _after_going_back(self, messages: list[Message]) -> list[Message]:
         first = messages[0]

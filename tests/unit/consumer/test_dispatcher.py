@@ -95,8 +95,18 @@ def messages(*offsets, timestamp=1):
 
 def test_a_read_that_the_client_fetches_again_is_dropped_but_a_log_that_went_back_is_read():
     partition = SimulatedPod({0: []}).partition(0)
-    assert [partition.add(messages(*read)) for read in ([0], [1, 2, 3], [1], [2, 3, 4])] == [1, 3, 0, 1]
-    assert partition.add(messages(2, 3, timestamp=2)) == 2
+    new = [partition.add(messages(*read)) for read in ([0], [1, 2, 3], [1], [2, 3, 4])]
+    assert [len(each) for each in new] == [1, 3, 0, 1]
+    assert len(partition.add(messages(2, 3, timestamp=2))) == 2
+
+
+def test_a_read_of_several_batches_is_committed_batch_by_batch():
+    pod = pod_with("a" * 10, max_batch_size=4)
+    commits = []
+    for offset in range(10):
+        finish(pod, offset, seconds=1)
+        commits.append(committed_at(pod, pod.now))
+    assert commits == [0, 0, 0, 4, 4, 4, 4, 8, 8, 10]
 
 
 def test_a_large_batch_finds_its_one_bad_record_in_few_calls():

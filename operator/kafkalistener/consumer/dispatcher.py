@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
@@ -22,6 +23,7 @@ from kafkalistener.snapshots.settings import AckMode, ConsumerSettings
 from kafkalistener.snapshots.subscription import PartitionId
 
 _MOST_BYTES_SENDING = 16 << 20
+_LOCK_RETRY_SECONDS = 0.0005
 _TURN_BYTES = 4096  # Which also keeps the turns in hand to a few thousand.
 
 
@@ -171,12 +173,17 @@ class Dispatcher:
     # Workers and the sink call these.
 
     def returned(self, turn: Turn) -> None:
-        with self.lock:
+        # A thread that blocks gets the lock before it has the GIL. So the next blocks too, and so on.
+        while not self.lock.acquire(blocking=False):
+            time.sleep(_LOCK_RETRY_SECONDS)
+        try:
             self.busy -= 1
             self.tally.busy_seconds += turn.seconds
             if turn.done:
                 self.pace.observe(turn.done, turn.seconds)
             self._conclude(turn)
+        finally:
+            self.lock.release()
 
     def sent(self, turn: Turn) -> None:
         """The broker has the outputs of every message that is `done`; or the turn has a new error."""

@@ -12,8 +12,8 @@ class Pace:
         self._latest: float | None = None
 
     def observe(self, records: int, seconds: float) -> None:
-        # Old figures fade with the work done since, by time or by count, so that a pause teaches nothing.
-        kept = 1 / (1 + max(seconds / _MEMORY_SECONDS, 0.01))
+        # Old figures fade with the work done since, by time and by count, so that a pause teaches nothing.
+        kept = 1 / (1.01 + seconds / _MEMORY_SECONDS)
         self._seconds = self._seconds * kept + seconds
         self._records = self._records * kept + records
         self._latest = seconds / records
@@ -28,5 +28,6 @@ class Pace:
         return 1 if self._latest is None else int(_TURN_SECONDS / max(self._latest, 1e-9)) or 1
 
     def records_within(self, seconds: float) -> int:
-        cost = self.seconds_per_record
-        return _FIRST_DEPTH if cost is None else int(seconds / max(cost, 1e-9)) or 1
+        if not self._records:
+            return _FIRST_DEPTH
+        return int(seconds * self._records / (self._seconds or 1e-9)) or 1

@@ -148,15 +148,17 @@ class KeyedQueue:
                 self._lanes[key].append(unseen.popleft())
             else:
                 break
-        taken.sort(key=offset_of)
+        if len(taken) > 1:
+            taken.sort(key=offset_of)
         return taken
 
     def can_start_below(self, offset: float) -> bool:
         return bool(self._ready) and self._ready[0][0] < offset
 
     def settle(self, messages: list[Message], done: int, hold: bool) -> None:
-        for message in reversed(messages[done:]):
-            self._lanes[self._key_of(message)].appendleft(message)
+        if done < len(messages):
+            for message in reversed(messages[done:]):
+                self._lanes[self._key_of(message)].appendleft(message)
         held = self._key_of(messages[done]) if hold else None
         for key in set(map(self._key_of, messages)):
             if key == held:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kafkalistener.consumer.partition import Partition
 
 offset_of: Callable[[Message], int] = Message.offset  # type: ignore[assignment]
+_NO_INDEXES = range(0)
 
 
 class Turn:
@@ -41,7 +42,7 @@ class Turn:
         """The index of the message that failed, if that is known."""
         self.called = 1
         """How many messages, from `done` on, the failed call was given."""
-        self.left = range(0)
+        self.left = _NO_INDEXES
         """The messages that are done because they were dead-lettered or dropped."""
         self.retry_after: float | None = None
         """Set when the first message that is not done has to wait."""

@@ -16,7 +16,8 @@ def judge(turn: Turn) -> None:
     partition, settings = turn.partition, turn.partition.settings
     if turn.done:
         partition.streak = 0
-        partition.batch_limit = min(partition.batch_limit * 2, settings.max_batch_size)
+        if partition.batch_limit < settings.max_batch_size:
+            partition.batch_limit = min(partition.batch_limit * 2, settings.max_batch_size)
     if (error := turn.error) is None:
         return
     if _pass_acknowledged(turn):

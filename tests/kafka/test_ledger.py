@@ -154,6 +154,24 @@ def test_clean_stops_and_scale_steps_lose_and_repeat_nothing(listener, group):
         assert name == "Unordered" or in_key_order(numbers)
 
 
+def test_transactions_go_on_when_the_client_drops_its_broker_in_the_middle_of_one(listener):
+    with Broker() as broker:
+        kafka = Kafka(broker.bootstrap)
+        results = kafka.topic(PARTITIONS)
+        # This drops every broker once all are down, as any client drops one that the cluster no longer lists.
+        spec = {"outputTopic": results, "config": {"metadata.recovery.strategy": "rebootstrap"}}
+        ledger = Ledger(listener(HANDLER, PARTITIONS, kafka, delivery="ExactlyOnce", maxBatchSize=1, **spec))
+        ledger.send(200)
+        ledger.join()
+        eventually(lambda: sum(ledger.committed().values()))
+        broker.stop()
+        broker.start()
+        finish([ledger])
+        outputs = [int(message.value()) for message in kafka.read(results)]
+    assert report("Transactions", ledger, outputs) == (set(), set())
+    assert in_key_order(outputs)
+
+
 def survive_everything(ledgers, restart):
     with load(ledgers, 0.25):
         for _ in range(2):

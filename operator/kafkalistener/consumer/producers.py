@@ -9,6 +9,7 @@ from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
 
 from kafkalistener.consumer.commits import Commit
 from kafkalistener.consumer.outputs import Outgoing
+from kafkalistener.consumer.workers import Workers
 from kafkalistener.kafka.connection import Properties
 
 _PATIENCE_SECONDS = 10.0
@@ -56,6 +57,7 @@ class Transactional:
     def __init__(self, properties: Properties) -> None:
         self._properties = properties
         self._producer = Producer(properties)
+        self._caller = Workers()
         self._initialised = False
         self._largest: dict[str, int] = {}
 
@@ -68,12 +70,12 @@ class Transactional:
             return KafkaError(KafkaError._ASSIGNMENT_LOST)
         try:
             if not self._initialised:
-                _until_answered(self._producer.init_transactions)
+                self._ask(self._producer.init_transactions)
                 self._initialised = True
             if error := self._transact(records, commits, membership, one_by_one):
                 for record in records:
                     record.sent = False
-                _until_answered(self._producer.abort_transaction)
+                self._ask(self._producer.abort_transaction)
             return error
         except KafkaException as fatal:
             initialised, self._initialised = self._initialised, False
@@ -91,15 +93,21 @@ class Transactional:
         if error := _produce(producer, records, self._largest, one_by_one):
             return error
         try:
-            _until_answered(
-                lambda timeout: producer.send_offsets_to_transaction(offsets, membership, timeout)
-            )
-            _until_answered(producer.commit_transaction)
+            self._ask(lambda timeout: producer.send_offsets_to_transaction(offsets, membership, timeout))
+            self._ask(producer.commit_transaction)
         except KafkaException as failure:
             if not failure.args[0].txn_requires_abort():
                 raise
             return failure.args[0]  # type: ignore[no-any-return]
         return None
+
+    def _ask(self, call: Callable[[float], object]) -> None:
+        """When the client drops a broker that owes it an answer, the call ignores its timeout."""
+        try:
+            self._caller.call(_until_answered, call).result(_PATIENCE_SECONDS + 2)
+        except TimeoutError:
+            self._caller = Workers()  # The old thread keeps the old producer, which the next one fences.
+            raise KafkaException(KafkaError(KafkaError._TIMED_OUT)) from None
 
 
 def _produce(

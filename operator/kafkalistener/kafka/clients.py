@@ -45,6 +45,8 @@ def producer(settings: ConsumerSettings, client_id: str) -> Properties:
     if settings.transactional:
         # After a crash, the open transaction holds up the next owner and every reader for this long.
         tuning["transaction.timeout.ms"] = 10_000
+        # Starting over from the bootstrap list can hang a transaction. A failed producer is replaced anyway.
+        tuning["metadata.recovery.strategy"] = "none"
         owned["transactional.id"] = f"{settings.group_id}.{client_id}"
     else:
         tuning["message.timeout.ms"] = 0  # Giving up and sending again could repeat or reorder outputs.

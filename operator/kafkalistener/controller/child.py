@@ -88,7 +88,7 @@ class Child:
     async def _look_up(self) -> ChildObject | None:
         """The watch shows only objects that have our label."""
         namespace, name, uid = self._owner
-        if body := await self._kube.get(self._kind, namespace, name):
+        if body := await self._kube.get(self._kind, namespace, self._owner.child_name):
             return ChildObject.read(body)
         # The object may have gone because the listener has, and that event may still be on its way.
         listener = await self._kube.get(LISTENER, namespace, name)
@@ -103,8 +103,8 @@ class Child:
     def _name_taken(self) -> Fault:
         return Fault(
             "NameTaken",
-            f"A {self._kind.name} named {self._owner.name} exists and does not belong to this listener. "
-            "Delete it, or give the listener another name.",
+            f"A {self._kind.name} named {self._owner.child_name} exists and does not belong to this "
+            "listener. Delete it, or give the listener another name.",
         )
 
 

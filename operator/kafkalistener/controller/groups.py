@@ -56,7 +56,7 @@ class GroupClaims:
         if not claims:
             return
         had_it = bool(not old and status.group_id == group_id and status.holds_group)
-        deployment = (owner.namespace, reference.name if reference else owner.name)
+        deployment = (owner.namespace, reference.name if reference else owner.child_name)
         claim = _Claim(
             owner, created, group_id, brokers, deployment, not had_it, checked=status.holds_group is False
         )

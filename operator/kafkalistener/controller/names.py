@@ -10,6 +10,7 @@ from kafkalistener.controller.kube import LISTENER, MANAGER, Body
 LISTENER_LABEL = f"{GROUP}/listener"
 REVISION_ANNOTATION = f"{GROUP}/revision"
 _LONGEST_LABEL = 63
+_LONGEST_DEPLOYMENT = 242  # Kubernetes 1.30 adds 11 for a ReplicaSet's name, and then refuses more than 253.
 
 
 def digest(value: object) -> str:
@@ -46,10 +47,14 @@ class Owner(NamedTuple):
         return LISTENER.header | {"name": self.name, "uid": self.uid}
 
     @property
+    def child_name(self) -> str:
+        return self.name if len(self.name) <= _LONGEST_DEPLOYMENT else label_value(self.name)
+
+    @property
     def child_metadata(self) -> Body:
         return {
             "namespace": self.namespace,
-            "name": self.name,
+            "name": self.child_name,
             "labels": labels(self.name),
             "ownerReferences": [self.reference | {"controller": True}],
         }

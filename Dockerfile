@@ -1,7 +1,9 @@
-ARG BASE=python:3.13-slim
+ARG BASE=python:3.15-slim
 
 FROM ${BASE} AS runtime
 ENV PATH=/opt/venv/bin:$PATH PYTHONUNBUFFERED=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+# The official image has no bytecode, and a pod, whose root is read-only, would compile it at every start.
+RUN python3 -c "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2)"
 # The user owns the venv, so that a derived image can `pip install` without becoming root.
 RUN useradd --uid 10001 --user-group --create-home app \
     && install -d -o app -g app /app /opt/venv

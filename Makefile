@@ -69,8 +69,8 @@ $(VENV): requirements/dev.txt pyproject.toml | $(BIN)/pip
 	@$(if $(SUDO_UID),chown -R "$(SUDO_UID):$(SUDO_GID)" .venv)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed, and \
-	this is %d.%d. Name another with: make PYTHON=python3.12" % sys.version_info[:2])'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Python 3.15 or later is needed, and \
+	this is %d.%d. Name another with: make PYTHON=python3.15" % sys.version_info[:2])'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
 	  package=$$($(PYTHON) -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])'); \
 	  [ "$$(id -u)" = 0 ] || { echo "Python cannot make a venv. Run: sudo apt-get install $$package"; exit 1; }; \

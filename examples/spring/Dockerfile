@@ -1,17 +1,14 @@
-ARG BASE=debian:stable-slim
-FROM ${BASE} AS java
-RUN mkdir -p /usr/share/man/man1 && apt-get update \
-    && apt-get install --yes --no-install-recommends default-jre-headless
+ARG BASE=eclipse-temurin:25-jre
+ARG BUILD_BASE=maven:3.10-eclipse-temurin-25
 
-FROM java AS build
-RUN apt-get install --yes --no-install-recommends default-jdk-headless maven
+FROM ${BUILD_BASE} AS build
 WORKDIR /build
 COPY pom.xml ./
 COPY src src
 ARG MAVEN_OPTS
 RUN mvn --batch-mode --quiet --strict-checksums compile dependency:copy-dependencies
 
-FROM java
+FROM ${BASE}
 COPY --from=build /build/target/dependency /app/lib
 COPY --from=build /build/target/classes /app/classes
 USER 10001

@@ -3,11 +3,14 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>4.2.0</version>
+    <version>4.2.1</version>
   </parent>
   <groupId>example</groupId>
   <artifactId>shipping</artifactId>
   <version>1.0</version>
+  <properties>
+    <java.version>25</java.version>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -17,7 +20,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.21.7</version>
+      <version>2.23.1</version>
     </dependency>
   </dependencies>
 </project>

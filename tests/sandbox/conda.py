@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy import rattler
+
 from tests.sandbox.cache import cached
 from tests.sandbox.layout import CACHE
 from tests.sandbox.processes import SandboxError, say
@@ -22,17 +24,17 @@ def prefix(name: str, specs: Sequence[str]) -> Path:
     return cached(name, specs, fill)
 
 
-def clone(source: Path, target: Path) -> None:
+def clone(source: Path, target: Path, *, runs_at: str | None = None) -> None:
     """Install a prefix's packages again elsewhere, with no network. A plain copy would keep the old paths."""
-    import rattler
-
     records = [rattler.PrefixRecord.from_path(path) for path in source.glob("conda-meta/*.json")]
-    asyncio.run(rattler.install([*records], target, cache_dir=_PACKAGES, show_progress=False))
+    asyncio.run(
+        rattler.install(
+            [*records], target, cache_dir=_PACKAGES, show_progress=False, alternative_target_prefix=runs_at
+        )
+    )
 
 
 async def _install(specs: Sequence[str], directory: Path) -> None:
-    import rattler  # slow to import, and only a cold cache needs it
-
     records = await rattler.solve(
         ["conda-forge"],
         specs,

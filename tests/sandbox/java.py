@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.sandbox import conda, pins
 from tests.sandbox.cache import cached
+from tests.sandbox.layout import CACHE
 from tests.sandbox.processes import execute, say
 
 _STORE_PASSWORD = "changeit"
@@ -20,34 +21,50 @@ def kafka_command() -> list[str]:
 
 
 def command() -> list[str]:
-    return [str(_prefix() / "lib/jvm/bin/java"), "-XX:-UsePerfData"]
+    return [str(prefix() / "lib/jvm/bin/java"), "-XX:-UsePerfData"]
 
 
 def maven(part: str, project: Path, jars: Path, *goals: str) -> None:
     """Runs the goals on the project, and copies the jars that it depends on into `jars`."""
-    prefix = _prefix()
-    with tempfile.TemporaryDirectory(dir=jars) as name:
+    copy = f"{pins.MAVEN_DEPENDENCY_PLUGIN}:copy-dependencies"
+    _run_maven(part, maven_home(), f"--file={project}", f"-DoutputDirectory={jars}", *goals, copy)
+
+
+def maven_home() -> Path:
+    def unpack(directory: Path) -> None:
+        say(f"Downloading Maven {pins.MAVEN}")
+        _run_maven(
+            "Downloading Maven",
+            prefix(),
+            f"-Dartifact=org.apache.maven:apache-maven:{pins.MAVEN}:tar.gz:bin",
+            f"-DoutputDirectory={directory}",
+            f"{pins.MAVEN_DEPENDENCY_PLUGIN}:unpack",
+        )
+
+    return cached("maven", pins.MAVEN, unpack) / f"apache-maven-{pins.MAVEN}"
+
+
+def prefix() -> Path:
+    return conda.prefix("java", pins.CONDA_JAVA)
+
+
+def _run_maven(part: str, home: Path, *arguments: str) -> None:
+    java_home = prefix() / "lib/jvm"
+    with tempfile.TemporaryDirectory(dir=CACHE) as name:
         store = Path(name) / "trust.jks"
         store.write_bytes(trust_store())
         execute(
             part,
             [
-                prefix / "bin/mvn",
+                home / "bin/mvn",
                 "--batch-mode",
                 "--strict-checksums",
-                f"--file={project}",
-                "-Dmaven.repo.local=repository",
-                f"-DoutputDirectory={jars}",
-                *goals,
-                f"{pins.MAVEN_DEPENDENCY_PLUGIN}:copy-dependencies",
+                f"-Dmaven.repo.local={CACHE / 'maven-repository'}",
+                *arguments,
             ],
-            env={"JAVA_HOME": str(prefix / "lib/jvm"), "MAVEN_OPTS": maven_options(store.name)},
+            env={"JAVA_HOME": str(java_home), "MAVEN_OPTS": maven_options(store.name)},
             cwd=store.parent,
         )
-
-
-def _prefix() -> Path:
-    return conda.prefix("java", pins.CONDA_JAVA)
 
 
 def _download_jars(directory: Path) -> None:
@@ -80,7 +97,7 @@ def trust_store() -> bytes:
     conda's Java ignores the system's trust store, and keytool would take one JVM start per certificate.
     """
     context = ssl.create_default_context()
-    context.load_verify_locations(_prefix() / "ssl/cacert.pem")
+    context.load_verify_locations(prefix() / "ssl/cacert.pem")
     certificates = context.get_ca_certs(binary_form=True)
     store = struct.pack(">III", 0xFEEDFEED, 2, len(certificates))
     for number, der in enumerate(certificates):

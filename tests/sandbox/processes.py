@@ -135,7 +135,7 @@ class Service:
             start_new_session=True,
         )
 
-    def wait_until(self, ready: Callable[[], bool], needs: Sequence["Service"] = ()) -> None:
+    def wait_until(self, ready: Callable[[], bool], needs: Sequence[Service] = ()) -> None:
         """Wait for `ready`, giving up as soon as this service or one that it needs has exited."""
         patience = 120
         deadline = time.monotonic() + patience

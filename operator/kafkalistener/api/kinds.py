@@ -79,7 +79,7 @@ REFUSALS = (
         "with workloadRef the operator sets only the Deployment's size; remove {field}",
     ),
 )
-KIND_RULES = tuple(rule for refusal in REFUSALS for rule in refusal.rules())
+KIND_RULES = tuple(*refusal.rules() for refusal in REFUSALS)
 
 
 def accepts(kind: ListenerKind, field: str) -> bool:

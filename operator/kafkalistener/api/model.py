@@ -19,7 +19,7 @@ class Rule:
         return "oldSelf" in self.expression
 
 
-def _add_rules(schema: dict[str, Any], model: type["Model"]) -> None:
+def _add_rules(schema: dict[str, Any], model: type[Model]) -> None:
     if model.rules:
         schema["x-kubernetes-validations"] = [
             {"rule": rule.expression, "message": rule.message} for rule in model.rules

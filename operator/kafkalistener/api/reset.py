@@ -34,7 +34,7 @@ class ResetRequest(Model):
     partition: _Whole | None = None
 
     @classmethod
-    def decode(cls, text: str | None) -> "ResetRequest | None":
+    def decode(cls, text: str | None) -> ResetRequest | None:
         try:
             return cls.model_validate_json(text) if text else None
         except ValidationError:

@@ -11,6 +11,9 @@ import typer
 from kafkalistener import logs
 from kafkalistener.snapshots.connection import Credential
 from kafkalistener.snapshots.faults import FaultError
+lazy from kafkalistener.api.manifests import InvalidManifest
+lazy from kafkalistener.cli import local
+lazy from kafkalistener.consumer import process
 
 log = logging.getLogger("kafkalistener")
 
@@ -41,10 +44,6 @@ def run(
     oauth_ca_file: Annotated[typer.FileBinaryRead | None, _file_for(Credential.OAUTH_CA)] = None,
 ) -> None:
     """Run a manifest's consumer here, as a preview: with its own group, and outputs printed."""
-    from kafkalistener.api.manifests import InvalidManifest
-    from kafkalistener.cli import local
-    from kafkalistener.consumer import process
-
     logs.configure(as_json=False)
     files = (
         ca_file,

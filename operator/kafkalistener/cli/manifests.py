@@ -1,18 +1,17 @@
 """The commands that need neither Kafka nor Kubernetes."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from kafkalistener.api.resolve import Listener
+lazy from kafkalistener.api import manifests
+lazy from kafkalistener.api.crd import definition_yaml
+lazy from kafkalistener.api.documents import LARGEST_FILE
+lazy from kafkalistener.api.resolve import Listener
 
 
-def listeners_in(file: typer.FileBinaryRead) -> "list[Listener]":
+def listeners_in(file: typer.FileBinaryRead) -> list[Listener]:
     """Empty, after saying why, if the file is not valid."""
-    from kafkalistener.api import manifests
-    from kafkalistener.api.documents import LARGEST_FILE
-
     try:
         return manifests.listeners(file.read(LARGEST_FILE + 1))
     except manifests.InvalidManifest as error:
@@ -35,6 +34,4 @@ def validate(
 
 def crds() -> None:
     """Print the CustomResourceDefinition."""
-    from kafkalistener.api.crd import definition_yaml
-
     typer.echo(definition_yaml(), nl=False)

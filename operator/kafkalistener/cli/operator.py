@@ -3,8 +3,13 @@
 import sys
 from importlib.metadata import version
 from typing import Annotated
+lazy import asyncio
 
 import typer
+
+lazy from kafkalistener import logs
+lazy from kafkalistener.controller import app
+lazy from kafkalistener.controller.tenancy import Tenancy
 
 
 def operator(
@@ -41,12 +46,6 @@ def operator(
     lease_namespace, _, lease_name = (lease or "").partition("/")
     if lease is not None and not (lease_namespace and lease_name):
         raise typer.BadParameter("write NAMESPACE/NAME", param_hint="--lease")
-
-    import asyncio
-
-    from kafkalistener import logs
-    from kafkalistener.controller import app
-    from kafkalistener.controller.tenancy import Tenancy
 
     logs.configure(as_json=not sys.stderr.isatty())
     tenancy = Tenancy(

@@ -4,13 +4,17 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
+lazy import json
 
 import typer
 from typer.core import TyperCommand, TyperGroup
+lazy from rich.console import Console
 
-if TYPE_CHECKING:
-    from kafkalistener.plugin.kubectl import Kubectl
+lazy from kafkalistener.plugin import reset as resets
+lazy from kafkalistener.plugin.kubectl import Kubectl, PluginError
+lazy from kafkalistener.plugin.status import print_status
+lazy from kafkalistener.plugin.view import reset_view, show
 
 _FLAGS = "kubectl's flags"
 _WITH_VALUES = (
@@ -56,9 +60,7 @@ Output = Annotated[Format | None, typer.Option("--output", "-o", help="Print JSO
 
 
 @contextmanager
-def _reaching(name: str, context: typer.Context) -> "Iterator[Kubectl]":
-    from kafkalistener.plugin.kubectl import Kubectl, PluginError
-
+def _reaching(name: str, context: typer.Context) -> Iterator[Kubectl]:
     try:
         yield Kubectl(name, context.meta[_FLAGS])
     except PluginError as error:
@@ -73,8 +75,6 @@ def status(
     output: Output = None,
 ) -> None:
     """Say how a listener is doing, what is wrong, and what to do next."""
-    from kafkalistener.plugin.status import print_status
-
     with _reaching(name, context) as kubectl:
         print_status(kubectl, as_json=output is not None, watch=watch)
 
@@ -97,13 +97,6 @@ def reset(
     output: Output = None,
 ) -> None:
     """Move a listener's offsets. The operator stops its pods meanwhile."""
-    import json
-
-    from rich.console import Console
-
-    from kafkalistener.plugin import reset as resets
-    from kafkalistener.plugin.view import reset_view, show
-
     if [to_earliest, to_latest, to_time is not None, to_offset is not None].count(True) != 1:
         raise typer.BadParameter("give exactly one of --to-earliest, --to-latest, --to-time and --to-offset")
     with _reaching(name, context) as kubectl:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Generator, Iterable
 from concurrent.futures import Future
 from itertools import repeat, takewhile
 from typing import Any
+lazy import asyncio
 
 
 class Acks:
@@ -49,10 +50,8 @@ class Receipt:
     def __init__(self, confirmation: Future[None] | None = None) -> None:
         self._confirmation = confirmation
 
-    def __await__(self) -> Generator[Any, None, None]:
+    def __await__(self) -> Generator[Any]:
         if self._confirmation:
-            import asyncio
-
             yield from asyncio.shield(asyncio.wrap_future(self._confirmation)).__await__()
 
 

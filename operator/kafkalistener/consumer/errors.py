@@ -12,7 +12,7 @@ class Reject(Exception):
     A batch handler says which record with `record=`.
     """
 
-    def __init__(self, reason: str = "", *, record: "Record[Any, Any] | None" = None) -> None:
+    def __init__(self, reason: str = "", *, record: Record[Any, Any] | None = None) -> None:
         super().__init__(reason)
         self.record = record
 
@@ -20,7 +20,7 @@ class Reject(Exception):
 class RecordFailed(Exception):
     """Names the record that broke a batch: `raise RecordFailed(record) from error`."""
 
-    def __init__(self, record: "Record[Any, Any]") -> None:
+    def __init__(self, record: Record[Any, Any]) -> None:
         super().__init__()
         self.record = record
 

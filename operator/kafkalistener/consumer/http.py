@@ -84,6 +84,6 @@ def _error_type(status: int) -> type[Exception]:
 def _retry_after(text: str) -> float:
     try:
         seconds = int(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
     return min(max(seconds, 0), _LONGEST_RETRY_AFTER)

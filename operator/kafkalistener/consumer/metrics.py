@@ -17,7 +17,7 @@ class Definition(NamedTuple):
     name: str
     labels: tuple[str, ...]
     help: str
-    read: Callable[["Loop"], Samples]
+    read: Callable[[Loop], Samples]
 
 
 def _by_label(counts: dict[str, int], *always: str) -> Samples:
@@ -25,11 +25,11 @@ def _by_label(counts: dict[str, int], *always: str) -> Samples:
     return (((label,), count) for label, count in (dict.fromkeys(always, 0) | counts).items())
 
 
-def _topics(loop: "Loop") -> set[str]:
+def _topics(loop: Loop) -> set[str]:
     return {id.topic for id in loop.dispatcher.partitions}
 
 
-def _records(loop: "Loop") -> Samples:
+def _records(loop: Loop) -> Samples:
     outcomes = ("handled", "dead_lettered", "dropped")
     zeros = {(topic, outcome): 0 for topic in _topics(loop) for outcome in outcomes}
     return (zeros | loop.dispatcher.tally.records).items()
@@ -91,7 +91,7 @@ DEFINITIONS = (
 
 
 class ConsumerMetrics(Collector):
-    loop: "Loop | None" = None
+    loop: Loop | None = None
 
     def collect(self) -> Iterator[Metric]:
         if not (loop := self.loop):

@@ -37,14 +37,14 @@ class Outgoing(msgspec.Struct, eq=False):
     shorter_headers: list[Headers] | None = None
     """Set on a dead letter: what to try next if it is too large."""
     sent: bool = False
-    error: "KafkaError | None" = None
+    error: KafkaError | None = None
 
     @property
     def size(self) -> int:
         headers = sum(len(name) + len(value or b"") for name, value in self.headers) if self.headers else 0
         return len(self.value or b"") + len(self.key or b"") + headers
 
-    def report(self, error: "KafkaError | None", _message: "Message | None" = None) -> None:
+    def report(self, error: KafkaError | None, _message: Message | None = None) -> None:
         self.sent, self.error = error is None, error
 
 

@@ -25,6 +25,7 @@ from kafkalistener.consumer.signals import stop_on_signals
 from kafkalistener.consumer.workers import Workers
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.settings import ConsumerSettings
+lazy from kafkalistener.consumer.http import HttpHandler
 
 # A revoke may wait for the handler, and then for a coordinator that is away for a whole session.
 _SILENCE_SECONDS = 120
@@ -110,8 +111,6 @@ def _run(
 
 def _handler(settings: ConsumerSettings) -> Handler:
     if settings.http:
-        from kafkalistener.consumer.http import HttpHandler
-
         return inspect_handler(HttpHandler(settings.http))
     handler = import_handler(settings.handler) if settings.handler else preview_handler(settings)
     check_fit(handler, settings)

@@ -4,28 +4,24 @@ import gc
 from collections.abc import Awaitable
 from datetime import timedelta
 from operator import methodcaller
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import msgspec
-from typing_extensions import TypeVar
 
 if TYPE_CHECKING:
     from confluent_kafka import Message
 
     from kafkalistener.consumer.turn import Turn
 
-V = TypeVar("V", default=bytes, covariant=True)
-K = TypeVar("K", default=bytes, covariant=True)
 Headers = list[tuple[str, bytes | None]]
 
-_headers = methodcaller(
-    "headers"
-)  # Unlike a plain call, this always raises the error that the client leaves.
+# Unlike a plain call, this always raises the error that the client leaves.
+_headers = methodcaller("headers")
 _VISIBLE_ASCII = "".join(map(chr, range(0x21, 0x7F))).replace("%", "")
 
 
-def headers_of(message: "Message") -> Headers:
+def headers_of(message: Message) -> Headers:
     """A copy, so that a handler's edits never reach a retry or a dead letter."""
     try:
         return list(_headers(message) or ())
@@ -38,14 +34,14 @@ def headers_of(message: "Message") -> Headers:
         return list(pairs)
 
 
-class Record(msgspec.Struct, Generic[V, K], frozen=True, eq=False, gc=False):
+class Record[V = bytes, K = bytes](msgspec.Struct, frozen=True, eq=False, gc=False):
     """`Record[V]` decodes the value and `Record[V, K]` the key too. A tombstone's value is None."""
 
     value: V
     key: K | None
     # One of these is built for every record, so the rest is looked up only when asked for.
-    _message: "Message"
-    _turn: "Turn"
+    _message: Message
+    _turn: Turn
 
     @property
     def topic(self) -> str:

@@ -100,7 +100,7 @@ class Sink:
         parcels = []
         for parcel in arrived:
             parcels.append(parcel) if parcel.turn.partition.owned else self._dispatcher.sent(parcel.turn)
-        records = [record for parcel in parcels for record in parcel.turn.outputs]
+        records = [*parcel.turn.outputs for parcel in parcels]
         commits = self._offsets(parcels, asked)
         error = None
         try:

@@ -21,9 +21,9 @@ class Turn:
 
     def __init__(
         self,
-        partition: "Partition",
+        partition: Partition,
         messages: list[Message],
-        acknowledge: Callable[["Partition", int, bool], Awaitable[None]],
+        acknowledge: Callable[[Partition, int, bool], Awaitable[None]],
     ) -> None:
         self.partition = partition
         self.messages = messages

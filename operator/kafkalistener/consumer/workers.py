@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
+lazy import asyncio
 
 Job = Coroutine[Any, Any, None]
 _LONGEST_SWITCH_SECONDS = 0.02
@@ -36,8 +37,6 @@ class Workers:
             threading.Thread(target=self._serve, name="handler", daemon=True).start()
 
     def become_event_loop(self) -> None:
-        import asyncio
-
         loop = asyncio.new_event_loop()
         tasks: set[asyncio.Task[None]] = set()  # The loop holds its tasks only weakly.
 

@@ -120,5 +120,5 @@ def _holds(found: object, wanted: object) -> bool:
     if isinstance(wanted, dict) and isinstance(found, dict):
         return all(_holds(found.get(name), value) for name, value in wanted.items())
     if isinstance(wanted, list) and isinstance(found, list):
-        return len(found) == len(wanted) and all(map(_holds, found, wanted))
+        return len(found) == len(wanted) and all(map(_holds, found, wanted, strict=True))
     return found == wanted or (found is None and wanted in (False, "", [], {}))

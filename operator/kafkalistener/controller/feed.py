@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from prometheus_client import Histogram
 
@@ -24,8 +24,6 @@ _READ_INTERVAL = Histogram(
     "The time between two readings of a listener's group.",
     buckets=(1, 1.5, 2, 3, 4, 4.5, 5, 5.5, 6, 7, 8, 10, 15, 30),
 )
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
 
 
 class Feed:
@@ -78,13 +76,13 @@ class Feed:
         self.refused = self._admit(listener, self._watch.cluster.id if self._watch else None)
         return before != self._followed
 
-    async def call(
-        self, request: Callable[Concatenate[Admin, _P], _T], *args: _P.args, **kw: _P.kwargs
-    ) -> _T:
+    async def call[**P, T](
+        self, request: Callable[Concatenate[Admin, P], T], *args: P.args, **kw: P.kwargs
+    ) -> T:
         """Makes one of `kafka.changes`'s requests. Call it only while `reading` is a snapshot."""
         assert self._watch
         self._fence()
-        answer: _T = await self._watcher.workers.ask(self._watch.cluster.connection, Call(request, args, kw))
+        answer: T = await self._watcher.workers.ask(self._watch.cluster.connection, Call(request, args, kw))
         return answer
 
     async def read_again(self) -> None:

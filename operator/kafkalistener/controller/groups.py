@@ -26,7 +26,7 @@ class _Claim:
         """Whoever has the group keeps it. Otherwise the oldest gets it."""
         return self.refused, self.created, self.owner
 
-    def yields_to(self, other: "_Claim") -> bool:
+    def yields_to(self, other: _Claim) -> bool:
         if other.rank >= self.rank or other.deployment == self.deployment:  # That is ReplicasContested.
             return False
         if self.cluster_id and other.cluster_id:

@@ -61,7 +61,7 @@ class Journal:
     errors_total: int = 0
 
     @classmethod
-    def resume(cls, status: Status) -> "Journal":
+    def resume(cls, status: Status) -> Journal:
         """Status is the operator's only store."""
         learnt = status.learnt
         return cls(

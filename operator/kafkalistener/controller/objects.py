@@ -33,7 +33,7 @@ class ListenerObject:
     reset_preview: ResetRequest | None = None
 
     @classmethod
-    def read(cls, body: Body) -> "ListenerObject":
+    def read(cls, body: Body) -> ListenerObject:
         metadata = body["metadata"]
         listener: Listener | Fault
         try:
@@ -105,7 +105,7 @@ class ChildObject:
     revision: Revision | None = None
 
     @classmethod
-    def read(cls, body: Body) -> "ChildObject":
+    def read(cls, body: Body) -> ChildObject:
         metadata, spec = body["metadata"], body["spec"]
         controllers = (
             names.Owner(metadata["namespace"], each["name"], each["uid"])

@@ -28,7 +28,7 @@ class Revision(msgspec.Struct, frozen=True):
         return msgspec.json.encode(self).decode()
 
     @classmethod
-    def decode(cls, text: str) -> "Revision | None":
+    def decode(cls, text: str) -> Revision | None:
         """None unless it is as the operator wrote it."""
         try:
             revision = msgspec.json.decode(text, type=cls)

@@ -143,7 +143,7 @@ class Reader:
 
         def partitions_of(*isolations: bool) -> list[PartitionId]:
             wanted = (each for query, each in layouts.items() if query.reads_uncommitted in isolations)
-            return sorted({partition for layout in wanted for partition in layout.partitions})
+            return sorted({*layout.partitions for layout in wanted})
 
         starts = self._offsets(partitions_of(False, True), OffsetSpec.earliest(), uncommitted=True)  # type: ignore[no-untyped-call]
         ends = {

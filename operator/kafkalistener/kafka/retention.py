@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from math import inf
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import ConfigResource, ResourceType
@@ -21,7 +21,6 @@ _TOPIC_SECONDS = 30  # Somebody who is alerted raises the retention, and wants t
 _SURVEY_SECONDS = 10
 _SECONDS_BETWEEN_SURVEYS = 2
 _PARTITIONS_PER_SURVEY = 240
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 class _Policy(NamedTuple):
@@ -57,7 +56,7 @@ class Retention:
         self._policies: dict[str, _Policy] = {}
         self._backlogs: dict[Hashable, _Backlog] = {}
 
-    def added_to(self, groups: Mapping[_Key, GroupSnapshot]) -> dict[_Key, GroupSnapshot]:
+    def added_to[Key: Hashable](self, groups: Mapping[Key, GroupSnapshot]) -> dict[Key, GroupSnapshot]:
         """Raises nothing: a figure that the broker does not give, as many hosted ones do not, stays None."""
         now = time.monotonic()
         if groups and now - self._checked > _CHECK_SECONDS:
@@ -75,7 +74,7 @@ class Retention:
             for key, group in groups.items()
         }
 
-    def _survey(self, groups: Mapping[_Key, GroupSnapshot], now: float) -> None:
+    def _survey[Key: Hashable](self, groups: Mapping[Key, GroupSnapshot], now: float) -> None:
         """Only a backlog that was there at the last survey is looked up, so a group that keeps up is free."""
         due = (key for key in groups if now - self._backlogs[key].surveyed > _SURVEY_SECONDS)
         asked: dict[PartitionId, int] = {}
@@ -139,7 +138,7 @@ class Retention:
             broker = ConfigResource(ResourceType.BROKER, str(node.id))
             config = client.describe_configs([broker], request_timeout=TIMEOUT)[broker].result()
             return 60 * float(config["offsets.retention.minutes"].value)
-        except (KafkaException, LookupError):
+        except KafkaException, LookupError:
             return None
 
 

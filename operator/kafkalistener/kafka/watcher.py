@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class Watch:
-    cluster: "Cluster"
+    cluster: Cluster
     query: GroupQuery
     deliver: Callable[[Reading], None]
     new: bool = True

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class _Worker:
-    def __init__(self, on_crash: Callable[["_Worker", set[Connection]], None]) -> None:
+    def __init__(self, on_crash: Callable[[_Worker, set[Connection]], None]) -> None:
         self._on_crash = on_crash
         self._numbers = itertools.count()
         self._pending: dict[int, tuple[Connection, asyncio.Future[Any]]] = {}

@@ -25,7 +25,7 @@ def parse_time(text: str) -> datetime:
         if re.fullmatch(DURATION_PATTERN, text.strip()):
             return (now - timedelta(seconds=seconds(text))).replace(microsecond=0)
         moment = datetime.fromisoformat(text.strip().upper())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise PluginError(
             "--to-time takes a time such as 2027-01-05T14:30:00Z, or an age such as 90m."
         ) from None

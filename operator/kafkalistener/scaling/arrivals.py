@@ -18,7 +18,7 @@ class _Sample(NamedTuple):
     total: int
     ends: Sequence[int]
 
-    def rate_until(self, later: "_Sample") -> float:
+    def rate_until(self, later: _Sample) -> float:
         return max(later.total - self.total, 0) / (later.time - self.time)
 
 

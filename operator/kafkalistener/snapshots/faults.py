@@ -13,7 +13,7 @@ class Fault:
         return f"{self.reason}: {self.message}"
 
     @classmethod
-    def parse(cls, text: str) -> "Fault | None":
+    def parse(cls, text: str) -> Fault | None:
         """Reads what a consumer left as its container's termination message."""
         found = re.fullmatch(r"([A-Z][A-Za-z]{1,62}): (.+)", text.strip(), re.DOTALL)
         return cls(found[1], found[2]) if found else None

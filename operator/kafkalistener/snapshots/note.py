@@ -53,7 +53,7 @@ class Note(NamedTuple):
         return text[:MAX_BYTES]  # Only the error's name can be long enough to be cut.
 
     @classmethod
-    def decode(cls, metadata: str | None, committed: int) -> "Note | None":
+    def decode(cls, metadata: str | None, committed: int) -> Note | None:
         """None for metadata that another client wrote."""
         version, *pairs = (metadata or "")[:MAX_BYTES].split(" ")
         fields = dict(pair.partition("=")[::2] for pair in pairs)

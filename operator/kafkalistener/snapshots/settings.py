@@ -113,7 +113,7 @@ class ConsumerSettings(_Settings, frozen=True, kw_only=True, tag_field="version"
         return msgspec.json.encode(msgspec.structs.replace(self, credentials=NO_CREDENTIALS)).decode()
 
     @classmethod
-    def decode(cls, text: str) -> "ConsumerSettings":
+    def decode(cls, text: str) -> ConsumerSettings:
         try:
             return msgspec.json.decode(text, type=cls)
         except msgspec.DecodeError as error:

@@ -4,23 +4,27 @@ import shutil
 import sys
 from pathlib import Path
 
-from tests.sandbox import java
+from tests.sandbox import conda, java
 from tests.sandbox.cache import cached
 from tests.sandbox.processes import execute, say
 
 CONTENDERS = Path(__file__).parents[1] / "contenders"
+# Quix Streams needs a confluent-kafka that has no build for Python 3.15.
+_OLDER_PYTHON = {"quix": "python ==3.14.8"}
 
 
 def python_peer(name):
     """The command that runs it."""
     pins = CONTENDERS / "requirements" / f"{name}.txt"
+    older = _OLDER_PYTHON.get(name)
 
     def install(directory):
         say(f"Installing {name}")
-        execute(f"Making a venv for {name}", [sys.executable, "-m", "venv", directory])
+        python = conda.prefix("python", [older]) / "bin/python" if older else sys.executable
+        execute(f"Making a venv for {name}", [python, "-m", "venv", directory])
         execute(f"Installing {name}", [directory / "bin/pip", "install", "--requirement", pins])
 
-    directory = cached(name, (sys.version, pins.read_text()), install)
+    directory = cached(name, (older or sys.version, pins.read_text()), install)
     return [directory / "bin/python", CONTENDERS / f"with_{name}.py"]
 
 

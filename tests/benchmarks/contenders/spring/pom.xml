@@ -3,11 +3,14 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>4.2.0</version>
+    <version>4.2.1</version>
   </parent>
   <groupId>bench</groupId>
   <artifactId>contender</artifactId>
   <version>1.0</version>
+  <properties>
+    <java.version>25</java.version>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -15,10 +15,10 @@ public class Shipping {
     @KafkaListener(topics = "#{'${KAFKA_TOPICS}'.split(',')}")
     void ship(ConsumerRecord<String, String> order) throws InterruptedException {
         Thread.sleep(workMillis);
-        System.out.println("shipped " + order.partition() + " " + order.offset());
+        IO.println("shipped " + order.partition() + " " + order.offset());
     }
 
-    public static void main(String[] arguments) {
+    static void main(String[] arguments) {
         SpringApplication.run(Shipping.class, arguments);
     }
 }

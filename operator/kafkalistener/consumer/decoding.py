@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAliasType, get_args, get_origin
 
 import msgspec
 from confluent_kafka import Message
 from confluent_kafka.serialization import Deserializer, MessageField, SerializationContext, SerializationError
+lazy from pydantic import TypeAdapter
 
 from kafkalistener.consumer.errors import Undecodable
 from kafkalistener.consumer.record import Record, headers_of
@@ -39,8 +40,21 @@ class Decoding:
         self._values = _column(value_type, "value")
         self._keys = _column(key_type, "key")
 
-    def records(self, messages: Sequence[Message], turn: "Turn") -> Iterator[Record[Any, Any]]:
+    def records(self, messages: Sequence[Message], turn: Turn) -> Iterator[Record[Any, Any]]:
         return map(Record, self._values(messages), self._keys(messages), messages, repeat(turn))
+
+
+def unaliased(annotation: Any) -> Any:
+    """What the name from a `type` statement stands for."""
+    alias = get_origin(annotation) or annotation
+    if not isinstance(alias, TypeAliasType):
+        return annotation
+    value = alias.__value__
+    if alias is annotation:
+        return unaliased(value)
+    given = dict(zip(alias.__type_params__, get_args(annotation), strict=False))
+    parameters = getattr(value, "__parameters__", ())
+    return unaliased(value[*(given.get(each, each) for each in parameters)] if parameters else value)
 
 
 def _column(annotation: Any, field: Field) -> Column:
@@ -90,8 +104,6 @@ def _custom_column(decode: Callable[..., object], field: Field) -> Column:
 
 def _json_decoder(annotation: Any) -> Callable[[bytes], Any]:
     if _holds_pydantic(annotation):
-        from pydantic import TypeAdapter
-
         return TypeAdapter(annotation).validator.validate_json
     msgspec.json.schema(annotation, schema_hook=_check_nested)  # Or it would fail only on the first record.
     return msgspec.json.Decoder(annotation, dec_hook=_decode_nested).decode
@@ -112,8 +124,9 @@ def _holds_pydantic(annotation: Any) -> bool:
 
 
 def _without_none(annotation: Any) -> Any:
-    if get_origin(annotation) in (Union, UnionType):
-        choices = [each for each in get_args(annotation) if each is not NoneType]
+    annotation = unaliased(annotation)
+    if isinstance(annotation, UnionType):
+        choices = [_without_none(each) for each in get_args(annotation) if each is not NoneType]
         # JSON's null has to stay decodable, so only what is not JSON is unwrapped.
         if len(choices) == 1 and (choices[0] in (bytes, str) or get_origin(choices[0]) is Annotated):
             return choices[0]

@@ -6,12 +6,13 @@ import inspect
 import pkgutil
 import sys
 import traceback
+from annotationlib import Format
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from kafkalistener.consumer.decoding import Decoding
+from kafkalistener.consumer.decoding import Decoding, unaliased
 from kafkalistener.consumer.record import Record
 from kafkalistener.snapshots.faults import Fault, FaultError
 from kafkalistener.snapshots.settings import AckMode, ConsumerSettings
@@ -52,10 +53,19 @@ def inspect_handler(target: Any) -> Handler:
     hooks = _hooks(target)
     if not is_async and (names := [name for name in hooks if inspect.iscoroutinefunction(hooks[name])]):
         raise _invalid(f"{names[0]} is async, so the handler has to be async too.")
+    try:
+        batches, decoding = _takes(target)
+    except (NameError, AttributeError, ImportError) as error:  # Annotations are evaluated only now.
+        raise _invalid(f"The handler's annotations must be importable when it runs: {error}.") from None
+    return Handler(target, is_async, batches, decoding, hooks)
+
+
+def _takes(target: Any) -> tuple[bool, Decoding]:
+    """Whether it takes batches, and how its records are decoded."""
     annotation = _annotation(target)
     batches = (get_origin(annotation) or annotation) in (list, collections.abc.Sequence)
     if batches:
-        annotation = next(iter(get_args(annotation)), Record)
+        annotation = unaliased(next(iter(get_args(annotation)), Record))
     if (
         annotation not in (inspect.Parameter.empty, Any)
         and (get_origin(annotation) or annotation) is not Record
@@ -64,10 +74,9 @@ def inspect_handler(target: Any) -> Handler:
             f"The handler takes {annotation!r}. Annotate it with Record[...] or list[Record[...]]."
         )
     try:
-        decoding = Decoding(*get_args(annotation))
-    except (TypeError, NameError) as error:
+        return batches, Decoding(*get_args(annotation))
+    except TypeError as error:
         raise _invalid(f"The handler's record type cannot be decoded: {error}.") from None
-    return Handler(target, is_async, batches, decoding, hooks)
 
 
 def check_fit(handler: Handler, settings: ConsumerSettings) -> None:
@@ -99,12 +108,9 @@ def _annotation(target: Any) -> Any:
     try:
         signature = inspect.signature(target, eval_str=True)
         signature.bind(None)
-    except (NameError, AttributeError) as error:
-        raise _invalid(f"The handler's annotations must be importable when it runs: {error}.") from None
     except (TypeError, ValueError) as error:
         raise _invalid(f"The handler must take one record, or one list of them: {error}.") from None
-    annotation = next(iter(signature.parameters.values())).annotation
-    return getattr(annotation, "__value__", annotation)  # A `type` statement's alias.
+    return unaliased(next(iter(signature.parameters.values())).annotation)
 
 
 def _hooks(target: Any) -> dict[str, Callable[..., Any]]:
@@ -120,7 +126,7 @@ def _hooks(target: Any) -> dict[str, Callable[..., Any]]:
     hooks = {name: getattr(owner, name) for name in _HOOK_ARGUMENTS if hasattr(owner, name)}
     for name, hook in hooks.items():
         try:
-            inspect.signature(hook).bind(*[None] * _HOOK_ARGUMENTS[name])
+            inspect.signature(hook, annotation_format=Format.FORWARDREF).bind(*[None] * _HOOK_ARGUMENTS[name])
         except TypeError:
             takes = "the list of partitions" if _HOOK_ARGUMENTS[name] else "no arguments"
             raise _invalid(f"{name} must be a function that takes {takes}.") from None

@@ -15,6 +15,7 @@ from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerialize
 from confluent_kafka.schema_registry.protobuf import ProtobufDeserializer, ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf.duration_pb2 import Duration
+lazy from absent import Absent
 
 from kafkalistener import Decoder, Output, Record, RecordFailed, Reject
 from kafkalistener.snapshots.faults import FaultError
@@ -47,6 +48,14 @@ class Opaque:
     inner: list[socket.socket]
 
 
+type Text = str
+type Number = Annotated[int, Decoder(int.from_bytes)]
+type Hex[T] = Annotated[T, Decoder(bytes.hex)]
+type Models = list[Model]
+type Order = Record[Plain]
+type Broken = Record[Missing]  # noqa: F821
+
+
 def received(annotation, *values, **fields):
     records = []
 
@@ -74,6 +83,11 @@ def received(annotation, *values, **fields):
         (list[Model], b'[{"id": 1}]', [Model(id=1)]),
         (Annotated[int, Decoder(int.from_bytes)], b"\1\0", 256),
         (Annotated[int, Decoder(int.from_bytes)] | None, b"\1\0", 256),
+        (Text, b'"quoted"', '"quoted"'),
+        (Number, b"12", 0x3132),
+        (Number | None, b"12", 0x3132),
+        (Hex[str], b"12", "3132"),
+        (Models, b'[{"id": 1}]', [Model(id=1)]),
     ],
 )
 def test_the_annotation_decodes_values_and_keys_and_leaves_tombstones(kind, data, expected):
@@ -180,11 +194,28 @@ def test_the_harness_raises_what_the_handler_raises():
 
 def test_partials_methods_and_quoted_annotations_are_handlers():
     class Shop:
-        def handle(self, record: "Record[Plain]", factor=1):
+        def handle(self, record: "Record[Plain]", factor=1):  # noqa: UP037
             return record.value.id * factor
 
     for handler, expected in ((Shop().handle, b"2"), (functools.partial(Shop().handle, factor=3), b"6")):
         assert Harness(handler).send({"id": 2}).outputs[0].value == expected
+
+
+def test_an_alias_may_name_the_record():
+    assert received(Order, {"id": 1})[0].value == Plain(1)
+    assert received(list[Order], {"id": 1})[0][0].value == Plain(1)
+
+
+def test_a_hooks_annotations_need_not_be_importable():
+    class Handler:
+        def __call__(self, record):
+            return self.assigned
+
+        def on_assign(self, partitions: list[Missing]):  # noqa: F821
+            self.assigned = len(partitions)
+
+    with Harness(Handler) as harness:
+        assert harness.send(b"").outputs[0].value == b"1"
 
 
 def generator(record):
@@ -194,7 +225,9 @@ def generator(record):
 def two_arguments(key, value): ...
 def bare_value(order: Plain): ...
 def unknown_class(record: Record[Opaque]): ...
-def unknown_name(record: "Record[Missing]"): ...  # noqa: F821
+def unknown_name(record: Record[Missing]): ...  # noqa: F821
+def unknown_in_alias(record: Broken): ...
+def unknown_module(record: Record[Absent]): ...
 
 
 @pytest.mark.parametrize(
@@ -205,6 +238,8 @@ def unknown_name(record: "Record[Missing]"): ...  # noqa: F821
         (bare_value, r"Annotate it with Record\["),
         (unknown_class, "add a Decoder"),
         (unknown_name, "'Missing' is not defined"),
+        (unknown_in_alias, "'Missing' is not defined"),
+        (unknown_module, "No module named 'absent'"),
         ("text", "cannot be called"),
     ],
 )

@@ -67,6 +67,7 @@ def test_spring_is_configured_capped_and_scaled_and_python_takes_its_group_over(
     manifest["spec"] |= {
         "image": os.environ["EXAMPLE_IMAGE_SPRING"],
         "scaling": {"targetDelay": "2s"},
+        "maxBatchSize": 50,  # A member joins a rebalance only between polls.
         "config": {"fetch.max.wait.ms": 123},
         "template": app_template(env=[{"name": "WORK_MILLIS", "value": "100"}]),
     }

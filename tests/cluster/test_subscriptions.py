@@ -125,7 +125,9 @@ def test_latest_applies_once_and_a_suspended_listener_misses_nothing(namespace, 
     listener.await_metric("kafkalistener_lag_records", 3)
     listener.edit(suspend=False)
     listener.await_ready()
-    eventually(lambda: listener.logs().count("got meanwhile") == 3, "every record sent meanwhile")
+    eventually(
+        lambda: listener.logs().count("got meanwhile") == 3, "every record sent meanwhile", interval=0.5
+    )
     status = listener.status()
     assert status["latestStart"] == start
     assert "offsetsExpireAt" not in status

@@ -50,7 +50,7 @@ def test_a_preview_runs_capped_safe_pods_and_leaves_nothing_behind(namespace, ka
     assert stored["metadata"]["generation"] == 1, "the operator never writes the spec"
     assert "finalizers" not in stored["metadata"]
     namespace.kubectl("delete", "kl", "orders")
-    eventually(lambda: not namespace.items("deployments,pdb,pods"), "its objects go", interval=0.5)
+    eventually(lambda: not namespace.items("deployments", "pdb", "pods"), "its objects go", interval=0.5)
     listener.await_metric("", None)
 
 
@@ -192,7 +192,7 @@ def test_an_http_handler_is_a_sidecar_that_outlives_the_last_call(namespace, kaf
     assert [(each["name"], each["restartPolicy"]) for each in pod["initContainers"]] == [("app", "Always")]
 
     kafka.produce(topic, [b"6"])
-    eventually(lambda: "got 6" in listener.logs(), "the call starts")
+    eventually(lambda: "got 6" in listener.logs(), "the call starts", interval=0.3)
     listener.edit(suspend=True)
     listener.await_condition("Ready", "True", "Suspended")
     assert kafka.committed(listener.group, topic) == {0: 1}

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 import urllib.parse
 import urllib.request
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 import yaml
 from confluent_kafka import Producer
 
+from tests.cluster.reading import read
 from tests.sandbox.layout import CHECKOUT
 from tests.support import eventually, unique
 from tests.support.background import in_the_background
@@ -44,12 +46,12 @@ class Namespace:
     def apply(self, body):
         self.kubectl("apply", "--filename=-", stdin=json.dumps(body))
 
-    def get(self, *arguments):
+    def get(self, kind, name):
         """None if there is no such object."""
-        return json.loads(self.kubectl("get", *arguments, "--output=json", "--ignore-not-found") or "null")
+        return read(self.name, kind, name)
 
-    def items(self, *arguments):
-        return json.loads(self.kubectl("get", *arguments, "--output=json"))["items"]
+    def items(self, *kinds, **query):
+        return [*read(self.name, kind, **query)["items"] for kind in kinds]
 
     def handler(self, source=IDLE_HANDLER):
         """Writes the handler's ConfigMap, and returns the spec's `handler` for it."""
@@ -117,7 +119,7 @@ class Listener:
 
     def pods(self):
         """Those that are being deleted too."""
-        return self.namespace.items("pods", f"--selector={self.await_status()['selector']}")
+        return self.namespace.items("pods", labelSelector=self.await_status()["selector"])
 
     def pod_names(self):
         return {pod["metadata"]["name"] for pod in self.pods() if "deletionTimestamp" not in pod["metadata"]}
@@ -127,7 +129,7 @@ class Listener:
 
     def events(self, reason):
         found = self.namespace.items(
-            "events", f"--field-selector=involvedObject.kind=KafkaListener,reason={reason}"
+            "events", fieldSelector=f"involvedObject.kind=KafkaListener,reason={reason}"
         )
         return [each["message"] for each in found if each["involvedObject"]["name"] == self.name]
 
@@ -174,10 +176,12 @@ def arriving(kafka, topic, per_second, partitions):
     """Sends records to each partition in turn until the block ends."""
 
     def send(stop):
-        for number in range(300 * per_second):
-            if stop.wait(1 / per_second):
-                return
-            kafka.produce(topic, [b"x"], partition=number % partitions)
+        started, sent = time.monotonic(), 0
+        while sent < 300 * per_second and not stop.wait(1 / per_second):
+            # By the clock, so that a slow broker does not lower the rate.
+            due = range(sent, int((time.monotonic() - started) * per_second))
+            kafka.produce_each(topic, ({"value": b"x", "partition": each % partitions} for each in due))
+            sent += len(due)
 
     return in_the_background(send)
 

@@ -12,6 +12,8 @@ from typing import NamedTuple, Self
 from tests.sandbox.java import kafka_command
 from tests.sandbox.processes import Service, ends_within, execute, free_port
 
+# Under the tests' light load, the optimising compiler and a parallel collector cost more than they save.
+FRUGAL = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 _SETTINGS = {
     "process.roles": "broker,controller",
     "controller.listener.names": "CONTROLLER",
@@ -76,7 +78,7 @@ class Broker:
         log: Path | None = None,
         settings: Mapping[str, object] | None = None,
         listeners: Mapping[str, str] | None = None,
-        java_options: Sequence[str] = (),
+        java_options: Sequence[str] = FRUGAL,
         node_id: int = 1,
         quorum: _Quorum | None = None,
     ) -> None:
@@ -109,12 +111,10 @@ class Broker:
         """Start the broker, unless it runs, and return once it serves clients."""
         if self._service:
             return
-        clustered = len(self._quorum.controllers) > 1
         command = [
             *kafka_command(),
             "-Xms128m",
-            # Three JVMs that compile and collect in parallel would take both cores.
-            *(["-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if clustered else ["-Xmx768m"]),
+            "-Xmx768m",
             f"-Djava.io.tmpdir={self._directory}",
             "-Dorg.slf4j.simpleLogger.showDateTime=true",
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
@@ -155,7 +155,7 @@ class Broker:
         }
         properties = self._directory / "server.properties"
         properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        tool = [*kafka_command(), "-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool"]
+        tool = [*kafka_command(), *FRUGAL, "kafka.tools.StorageTool"]
         execute(
             "Formatting Kafka's storage", [*tool, "format", f"--cluster-id={cluster_id}", "-c", properties]
         )

@@ -47,7 +47,8 @@ def build(reference: str, context: Path, arguments: Mapping[str, str]) -> None:
             *(f"--build-arg={key}={value}" for key, value in arguments.items()),
             context,
         )
-        buildah("push", "--disable-compression", reference, f"oci:{oci.STORE}:{reference}")
+        quickly = ("--compression-format=zstd", "--compression-level=1")  # It will not store plain layers.
+        buildah("push", *quickly, reference, f"oci:{oci.STORE}:{reference}")
 
 
 def _maven_options(scratch: Path) -> list[str]:

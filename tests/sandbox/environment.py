@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from tests.sandbox.layout import ENTER, ENVIRONMENT, NODE_PID, STATE
+from tests.sandbox.layout import CACHE, ENTER, ENVIRONMENT, NODE_PID, STATE
 
 NO_CLUSTER = "SANDBOX_NO_CLUSTER"
 INSIDE = "SANDBOX_INSIDE"
@@ -33,6 +33,8 @@ def _script(variables: Mapping[str, str]) -> str:
         '[ $# -gt 0 ] || set -- "${SHELL:-sh}"',
         f'[ "${INSIDE}" != {shlex.quote(str(STATE))} ] || exec "$@"',
         f'export PATH={path}:"$PATH"',
+        "# Tests start hundreds of processes, and each would compile the project again.",
+        f"export PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX={shlex.quote(str(CACHE / 'bytecode'))}",
         *(f"export {name}={shlex.quote(value)}" for name, value in variables.items()),
     ]
     if NO_CLUSTER in variables:

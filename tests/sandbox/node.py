@@ -34,6 +34,7 @@ _KUBELET_SYSCTLS = (
 )
 _API_SERVER = "kube-apiserver"
 _CLIENT_VARIABLES = {
+    "GOGC": "400",  # The Go programs trade some memory for much of their CPU.
     "KUBECONFIG": str(KUBECONFIG),
     "KUBECACHEDIR": str(STATE / "kubectl"),
     "HELM_CACHE_HOME": str(STATE / "helm"),

@@ -2,12 +2,12 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from tests.sandbox.broker import Broker, free_ports
+from tests.sandbox.broker import FRUGAL, Broker, free_ports
 from tests.sandbox.certificates import Authority
 from tests.sandbox.tokens import AUDIENCE, ISSUER, TokenServer
 
@@ -22,11 +22,17 @@ class SecuredBroker:
     """
 
     def __init__(
-        self, host: str = "127.0.0.1", *, plain_users: Mapping[str, str] | None = None, token_port: int = 0
+        self,
+        host: str = "127.0.0.1",
+        *,
+        plain_users: Mapping[str, str] | None = None,
+        token_port: int = 0,
+        java_options: Sequence[str] = FRUGAL,
     ) -> None:
         self._host = host
         self._plain_users = plain_users or {}
         self._token_port = token_port
+        self._java_options = java_options
         # Two, as Strimzi has.
         self.cluster_ca, self.clients_ca = Authority("cluster"), Authority("clients")
         self._port, *ports = free_ports(host, 1 + len(_PROTOCOLS))
@@ -51,7 +57,10 @@ class SecuredBroker:
                     port=self._port,
                     settings=self._settings(directory),
                     listeners=self._listeners,
-                    java_options=[f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=file:{keys}"],
+                    java_options=[
+                        *self._java_options,
+                        f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=file:{keys}",
+                    ],
                 )
             )
             self._stack = stack.pop_all()

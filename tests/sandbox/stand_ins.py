@@ -11,7 +11,13 @@ from tests.sandbox.mounts import isolated
 from tests.sandbox.processes import SandboxError, execute, say
 
 # The official Python image has no bytecode either. The rest would only slow the loading of images.
-_LEFT_OUT = ("lib/python*/**/__pycache__", "include", "share", "lib/jvm/jmods", "lib/jvm/lib/src.zip")
+_LEFT_OUT = (
+    "lib/python*/**/__pycache__",
+    "include",
+    "share",
+    "lib/jvm/lib/src.zip",
+    "lib/jvm/lib/server/classes_*",
+)
 
 
 def image(official: str) -> str:

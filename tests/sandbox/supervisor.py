@@ -47,7 +47,7 @@ def _run_cluster() -> None:
 
 
 def _run_kafka(reason: str) -> None:
-    with Broker(log=LOGS / "kafka.log") as broker:
+    with Broker(log=LOGS / "kafka.log", java_options=()) as broker:  # At full speed, for the benchmarks.
         print(f"Kafka is ready at {broker.bootstrap}", flush=True)
         # An empty kubeconfig keeps commands away from the user's own cluster.
         environment.update(

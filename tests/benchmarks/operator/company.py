@@ -136,6 +136,6 @@ class Company:
 
 @contextmanager
 def a_company():
-    with SecuredBroker(NODE_IP) as broker, closing(Company(broker)) as company:
+    with SecuredBroker(NODE_IP, java_options=()) as broker, closing(Company(broker)) as company:
         company.found()
         yield company

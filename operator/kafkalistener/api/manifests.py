@@ -3,11 +3,11 @@
 import io
 import json
 import logging
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-import cel
 import re2
 from pydantic import ValidationError
 
@@ -17,6 +17,13 @@ from kafkalistener.api.documents import InvalidManifest, documents
 from kafkalistener.api.model import Model
 from kafkalistener.api.resolve import Listener
 from kafkalistener.api.spec import Spec
+
+# Or its package would load its own interactive shell, which takes a fifth of a command's time.
+sys.set_lazy_imports("all")
+try:
+    import cel
+finally:
+    sys.set_lazy_imports("normal")
 
 __all__ = ["InvalidManifest", "documents", "listeners", "parse"]
 

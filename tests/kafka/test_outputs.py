@@ -1,6 +1,9 @@
 """What a handler returns reaches `outputTopic` before its input is committed."""
 
+from contextlib import closing
+
 import pytest
+from confluent_kafka import Consumer, Producer, TopicPartition
 
 from tests.support import eventually, unique
 
@@ -130,3 +133,40 @@ def test_a_nack_in_a_transactions_batch_loses_and_repeats_nothing(listener, kafk
     orders.start()
     orders.has_committed(5)
     assert [int(m.value()) for m in kafka.read(results)] == list(range(5))
+
+
+@pytest.mark.parametrize("reset", ["earliest", "error"])
+def test_a_rebalance_behind_a_crashed_owners_transaction_repeats_nothing(listener, kafka, protocol, reset):
+    results = kafka.topic()
+    orders = listener(
+        "def handle(record): return record.value",
+        2,
+        outputTopic=results,
+        delivery="ExactlyOnce",
+        groupProtocol=protocol,
+        autoOffsetReset=reset,
+    )
+    for partition in range(2):
+        orders.send(["done", "waiting"], partition=partition)
+    crashed = Producer(kafka.properties | {"transactional.id": unique("crashed")})
+    crashed.init_transactions(60)
+    with closing(Consumer(kafka.properties | {"group.id": orders.group})) as member:
+
+        def leave_open(offset):
+            crashed.begin_transaction()
+            offsets = [TopicPartition(orders.topic, partition, offset) for partition in range(2)]
+            crashed.send_offsets_to_transaction(offsets, member.consumer_group_metadata(), 60)
+
+        leave_open(1)
+        crashed.commit_transaction(60)
+        leave_open(2)
+
+    for _ in range(2):
+        orders.start().says("Assigned")
+    crashed.abort_transaction(60)
+    for partition in range(2):
+        orders.has_committed(2, partition)
+    eventually(lambda: len(kafka.read(results)) >= 2, "the outputs")
+    assert [message.value() for message in kafka.read(results)] == [b"waiting"] * 2
+    for process in orders.processes:
+        process.stop()

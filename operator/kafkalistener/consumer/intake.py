@@ -29,7 +29,7 @@ class Intake:
         self._batch_size = dispatcher.settings.max_batch_size
         self._touched: dict[Partition, None] = {}
         self._early: set[Partition] = set()
-        """Fetching before the handler has said where they start."""
+        """Fetching before it is known where they start."""
         self._broken = False
         self.paused: set[Partition] = set()
 

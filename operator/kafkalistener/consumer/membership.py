@@ -64,8 +64,8 @@ class Membership:
 
     def _on_assign(self, client: Consumer, assigned: list[TopicPartition]) -> None:
         ids = self.subscriber.share(assigned)
-        # Until the handler has given its offsets, a missing commit is no error.
-        lenient = self._settings.offsets_in_database and self._settings.offset_reset == "error"
+        # Until the opening has found where to start, a missing commit is no error.
+        lenient = self._settings.exactly_once and self._settings.offset_reset == "error"
         start = OFFSET_BEGINNING if lenient else OFFSET_STORED
         (client.assign if self._eager else client.incremental_assign)(
             [TopicPartition(*id, start) for id in ids]

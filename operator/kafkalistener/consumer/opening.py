@@ -41,15 +41,27 @@ class Opening:
     def _open(self) -> Iterator[None]:
         yield from self._ask("on_assign")
         yield  # The client applies the assignment only once its callback has returned.
-        committed: dict[PartitionId, int] = {}
-        if self._settings.on_error.lets_records_leave or self._settings.offsets_in_database:
-            committed = yield from self._read_commits()
-        if not self._settings.offsets_in_database:
-            for partition in self._partitions:
-                self._dispatcher.open(partition)
+        if self._settings.exactly_once:
+            yield from self._position()
             return
-        stored = _checked((yield from self._ask("stored_offsets")))
-        seeks = [self._seek(each, stored.get(each.id, committed.get(each.id))) for each in self._partitions]
+        if self._settings.on_error.lets_records_leave:
+            yield from self._read_commits()
+        for partition in self._partitions:
+            self._dispatcher.open(partition)
+
+    def _position(self) -> Iterator[None]:
+        """Where the client starts cannot be trusted.
+
+        While a crashed owner's transaction is open it waits for the commit. If its assignment changes
+        meanwhile, librdkafka takes that for no commit, and reads the partition from the beginning.
+        """
+        # Asking for the commits blocks the loop, so the client does what it can of the waiting.
+        while not any(partition.fetching for partition in self._partitions):
+            yield
+        starts = yield from self._read_commits()
+        if self._settings.offsets_in_database:
+            starts |= _checked((yield from self._ask("stored_offsets")))
+        seeks = [self._seek(each, starts.get(each.id)) for each in self._partitions]
         while seeks := [seek for seek in seeks if next(seek, True) is None]:
             yield
 

@@ -39,7 +39,7 @@ class Partition:
 
         self.owned = True
         self.fetching = False
-        self.positioned = not settings.offsets_in_database
+        self.positioned = not settings.exactly_once
         self.open = False
         self.draining = False
         self.caught_up = False

@@ -93,12 +93,16 @@ class ConsumerSettings(_Settings, frozen=True, kw_only=True, tag_field="version"
         return self.delivery == "AtMostOnce"
 
     @property
+    def exactly_once(self) -> bool:
+        return self.delivery == "ExactlyOnce"
+
+    @property
     def transactional(self) -> bool:
-        return self.delivery == "ExactlyOnce" and self.output_topic is not None
+        return self.exactly_once and self.output_topic is not None
 
     @property
     def offsets_in_database(self) -> bool:
-        return self.delivery == "ExactlyOnce" and self.output_topic is None
+        return self.exactly_once and self.output_topic is None
 
     @property
     def written_topics(self) -> tuple[str, ...]:

@@ -62,8 +62,21 @@ class Watch:
         self.deliver(reading)
 
 
+class Turns:
+    """Spaces the connections' rounds. After a restart they would otherwise all fall at once, every time."""
+
+    def __init__(self) -> None:
+        self._free_at = 0.0
+
+    def book(self, reads: int, now: float) -> float:
+        """When that many may start."""
+        start = max(now, self._free_at)
+        self._free_at = start + reads / _READS_PER_SECOND
+        return start
+
+
 class Cluster:
-    def __init__(self, connection: Connection, workers: Workers, round_seconds: Callable[[], float]) -> None:
+    def __init__(self, connection: Connection, workers: Workers, turns: Turns) -> None:
         self.connection = connection
         self.id: str | None = None
         """As the brokers give it."""
@@ -71,23 +84,28 @@ class Cluster:
         self.wake = asyncio.Event()
         self._workers = workers
         self._trouble: str | None = None
-        self._round_seconds = round_seconds
+        self._turns = turns
         self.task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:
         began = time.monotonic()
         while self.watches:
-            self.wake.clear()
-            if time.monotonic() >= began + self._round_seconds():
-                began = time.monotonic()
+            await self._read_new_until(began + ROUND_SECONDS)
+            await self._read_new_until(self._turns.book(len(self.watches), time.monotonic()))
+            began = time.monotonic()
+            if self.watches:
                 await self._read(list(self.watches))
-            elif new := [watch for watch in self.watches if watch.new]:
+        self._workers.close(self.connection)  # Not before, or a read under way would open it again.
+
+    async def _read_new_until(self, deadline: float) -> None:
+        while self.watches and (left := deadline - time.monotonic()) > 0:
+            self.wake.clear()
+            if new := [watch for watch in self.watches if watch.new]:
                 await self._read(new)
             else:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(began + self._round_seconds() - time.monotonic()):
+                    async with asyncio.timeout(left):
                         await self.wake.wait()
-        self._workers.close(self.connection)  # Not before, or a read under way would open it again.
 
     async def _read(self, watches: Collection[Watch]) -> None:
         held: dict[GroupQuery, int | None] = {}
@@ -121,20 +139,18 @@ class Watcher:
     def __init__(self) -> None:
         self.workers = Workers()
         self._clusters: dict[Connection, Cluster] = {}
-        self._count = 0
+        self._turns = Turns()
 
     def watch(self, connection: Connection, query: GroupQuery, deliver: Callable[[Reading], None]) -> Watch:
         if connection not in self._clusters:
-            self._clusters[connection] = Cluster(connection, self.workers, self._round_seconds)
+            self._clusters[connection] = Cluster(connection, self.workers, self._turns)
         watch = Watch(self._clusters[connection], query, deliver)
         watch.cluster.watches.add(watch)
         watch.cluster.wake.set()
-        self._count += 1
         return watch
 
     def cancel(self, watch: Watch) -> None:
         watch.cluster.watches.remove(watch)
-        self._count -= 1
         if not watch.cluster.watches:
             self._clusters.pop(watch.cluster.connection).wake.set()
 
@@ -142,6 +158,3 @@ class Watcher:
         for cluster in self._clusters.values():
             cluster.task.cancel()
         self.workers.stop()
-
-    def _round_seconds(self) -> float:
-        return max(self._count / _READS_PER_SECOND, ROUND_SECONDS)

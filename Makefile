@@ -27,7 +27,7 @@ test: lint ## Run lint, types and every test tier
 	$(BIN)/pytest -n 2 tests/unit
 	$(SANDBOX) run -- sh -c '$(SHARED_TESTS); shared=$$?; $(OTHER_TESTS) && exit $$shared'
 
-soak: $(VENV) ## Run the long tests, for about 45 minutes
+soak: $(VENV) ## Run the long tests, for about 50 minutes
 	$(SANDBOX) run -- pytest -s $(wildcard tests/*/soak_*.py)
 
 lint: $(VENV) ## Check style, types and the import layers

@@ -1,6 +1,7 @@
 """The process that reads Kafka for the operator, against a real broker."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -91,5 +92,23 @@ def test_a_client_that_crashes_costs_one_read_and_is_kept_away_from_the_others(
             assert isinstance(reading, GroupSnapshot)
         with pytest.raises(FaultError, match="UNKNOWN_TOPIC"):
             await scene.call(kafka.bootstrap, changes.add_partitions, unique("missing"), 2)
+
+    asyncio.run(scenario())
+
+
+def topic_ids_in_memory(admin):
+    gc.collect()
+    return sum(type(each).__name__ == "Uuid" for each in gc.get_objects())
+
+
+def test_reading_leaks_no_topic_ids(kafka, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(CHECKOUT))
+
+    async def scenario():
+        scene = Scene()
+        scene.watch(kafka.bootstrap, kafka.topic())
+        for _ in range(2):
+            assert isinstance(await scene.next(kafka.bootstrap), GroupSnapshot)
+        assert await scene.call(kafka.bootstrap, topic_ids_in_memory) == 0
 
     asyncio.run(scenario())

@@ -15,6 +15,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import confluent_kafka
+
 from kafkalistener import logs
 from kafkalistener.kafka.admin import Admin
 from kafkalistener.kafka.reader import GroupQuery, Reader, Reading
@@ -96,6 +98,8 @@ def _news(reading: Reading, held: int | None) -> tuple[Reading, int | None]:
 def main() -> None:
     logs.configure(as_json=not sys.stderr.isatty())
     collect_less_often()
+    # The client never frees the id of a topic that it has described, and nothing here reads one.
+    confluent_kafka.Uuid = lambda *_, **__: None  # type: ignore[assignment, misc]
     clients = _Clients()
     with suppress(EOFError):
         while True:  # A thread for each request, so that a dead broker holds up no other.

@@ -61,15 +61,20 @@ class Subscriber:
         )
         self._group = _Question(self._describe_group, time.monotonic())
         self.must_rejoin = False
+        self._leaving = False
         if not subscription.pattern:
             self._subscribe(list(subscription.topics))
 
     def tick(self) -> None:
         if self.must_rejoin:
-            self.must_rejoin = False
+            self.must_rejoin, self._leaving = False, True
             self._client.unsubscribe()
-            self._subscribe(self._topics)
-        if self._subscription.pattern:
+        if self._leaving:
+            # During a rebalance the client puts off leaving, and an earlier subscribe would call it off.
+            if not self._client.assignment():
+                self._leaving = False
+                self._subscribe(self._topics)
+        elif self._subscription.pattern:
             topics = self._matches.answer(_PATTERN_SECONDS if self._topics else _IMPATIENT_SECONDS)
             if topics is not None and topics != self._topics:
                 self._subscribe(topics)

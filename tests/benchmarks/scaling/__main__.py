@@ -3,37 +3,20 @@
 import argparse
 import json
 import os
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from tests.benchmarks.scaling import picture, traces
-from tests.benchmarks.scaling.comparison import FIGURES, Comparison, compare, ratios
-from tests.benchmarks.scaling.scenario import Scenario, arrivals_of
+from tests.benchmarks.scaling.cases import COMMIT_SECONDS, Case, run
+from tests.benchmarks.scaling.comparison import FIGURES, Comparison, ratios
 from tests.benchmarks.scaling.simulator import Outcome
 
-# KEDA always faces the same consumer as the policy: ours with ackMode BATCH, or one on Kafka's auto-commit.
-WITH_BUSY_TIME = "with_busy_time"
-COMMIT_SECONDS = {WITH_BUSY_TIME: 1, "offsets_only": 5}
 _POLICIES = ("ours", "tuned_keda", "default_keda", "fixed")
-
-
-class Case(NamedTuple):
-    mode: str
-    trace: str
-    spread: str
-
-
-def run(case: Case, trace: traces.Floats) -> Comparison:
-    print("Simulating", *case, file=sys.stderr)
-    arrivals = arrivals_of(trace, skewed=case.spread == "skewed")
-    scenario = Scenario(arrivals, commit_seconds=COMMIT_SECONDS[case.mode])
-    return compare(scenario, notes=case.mode == WITH_BUSY_TIME)
 
 
 def table_of(mode: str, results: dict[Case, Comparison]) -> Table:

@@ -170,7 +170,7 @@ def test_transactions_go_on_after_the_client_has_dropped_its_coordinator(listene
         broker.start()
         ledger.send(50)
         finish([ledger])
-        outputs = [int(message.value()) for message in kafka.read(results)]
+        outputs = [int(message.value()) for message in kafka.read_when_settled(results)]
     assert report("Transactions", ledger, outputs) == (set(), set())
     assert in_key_order(outputs)
 
@@ -237,7 +237,7 @@ def test_each_guarantee_holds_through_crashes_a_freeze_and_a_broker_restart(list
 
         finish([steady])
 
-        outputs = [int(message.value()) for message in kafka.read(results)]
+        outputs = [int(message.value()) for message in kafka.read_when_settled(results)]
         rows = [int(cents) for cents in database.query("SELECT cents FROM payments ORDER BY number").split()]
 
     assert report("Steady", steady, [number for number, *_ in steady.orders.seen()]) == (set(), set())

@@ -7,6 +7,7 @@ from confluent_kafka import (
     Consumer,
     ConsumerGroupState,
     ConsumerGroupTopicPartitions,
+    IsolationLevel,
     KafkaError,
     KafkaException,
     Producer,
@@ -104,10 +105,20 @@ class Kafka:
         assert self.producer.flush(60) == 0
         assert not errors, errors[0]
 
-    def ends(self, topic):
+    def ends(self, topic, isolation=IsolationLevel.READ_UNCOMMITTED):
         described = self.admin.describe_topics(TopicCollection([topic]))[topic].result()
         wanted = {TopicPartition(topic, each.id): OffsetSpec.latest() for each in described.partitions}
-        return {each.partition: end.result().offset for each, end in self.admin.list_offsets(wanted).items()}
+        found = self.admin.list_offsets(wanted, isolation_level=isolation)
+        return {each.partition: end.result().offset for each, end in found.items()}
+
+    def read_when_settled(self, topic):
+        """A killed producer's transaction hides all that follows it, until the broker times it out."""
+        eventually(
+            lambda: self.ends(topic, IsolationLevel.READ_COMMITTED) == self.ends(topic),
+            f"no transaction is open in {topic}",
+            interval=0.2,
+        )
+        return self.read(topic)
 
     def commits(self, group):
         """Each committed TopicPartition, with its offset and metadata."""

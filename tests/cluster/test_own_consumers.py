@@ -12,7 +12,6 @@ from tests.cluster.user import (
     app_template,
     arriving,
     example,
-    produce_in_a_transaction,
     watching,
 )
 from tests.support import eventually, unique
@@ -162,7 +161,7 @@ def test_an_existing_deployment_is_observed_taken_over_put_to_sleep_and_never_le
 
 def test_a_consumer_that_assigns_itself_is_judged_by_its_commits_and_a_marker_is_no_delay(namespace, kafka):
     topic, group = kafka.topic(2), unique("assigning")
-    produce_in_a_transaction(kafka, topic, [b"x"] * 3)
+    kafka.produce_in_a_transaction(topic, [b"x"] * 3)
     listener = namespace.listener(
         topic=topic,
         groupId=group,

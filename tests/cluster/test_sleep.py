@@ -1,6 +1,6 @@
 """`concurrency: 0`. That the offsets outlast a long sleep takes minutes to show: see soak_sleep.py."""
 
-from tests.cluster.user import READY, produce_in_a_transaction, watching
+from tests.cluster.user import READY, watching
 from tests.support import eventually
 
 PRINTS = "def handle(record):\n    print('handled', record.value, flush=True)\n"
@@ -8,7 +8,7 @@ PRINTS = "def handle(record):\n    print('handled', record.value, flush=True)\n"
 
 def test_an_idle_listener_sleeps_behind_a_marker_stays_ready_and_wakes_on_one_record(namespace, kafka):
     topic = kafka.topic(2)
-    produce_in_a_transaction(kafka, topic, [b"first"])
+    kafka.produce_in_a_transaction(topic, [b"first"])
     listener = namespace.listener(
         topic=topic,
         groupProtocol="consumer",

@@ -9,11 +9,10 @@ import urllib.request
 from contextlib import contextmanager
 
 import yaml
-from confluent_kafka import Producer
 
 from tests.cluster.reading import read
 from tests.sandbox.layout import CHECKOUT
-from tests.support import eventually, unique
+from tests.support import eventually
 from tests.support.background import in_the_background
 
 OPERATOR = ("--namespace=kafkalistener-system", "deployment/kafkalistener")
@@ -160,16 +159,6 @@ def example(path, **spec):
     assert spec.keys() <= listener["spec"].keys()
     listener["spec"] |= spec
     return [*others, listener]
-
-
-def produce_in_a_transaction(kafka, topic, values):
-    """To partition 0, which then ends in a marker."""
-    producer = Producer(kafka.properties | {"transactional.id": unique("writer")})
-    producer.init_transactions(60)
-    producer.begin_transaction()
-    for value in values:
-        producer.produce(topic, value, partition=0)
-    producer.commit_transaction(60)
 
 
 def arriving(kafka, topic, per_second, partitions):

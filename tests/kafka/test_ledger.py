@@ -175,6 +175,23 @@ def test_transactions_go_on_after_the_client_has_dropped_its_coordinator(listene
     assert in_key_order(outputs)
 
 
+@contextmanager
+def no_commit_under_way(ledger):
+    """A lone broker that dies before it has written a commit's markers never writes them.
+
+    The members' transactions stay open. Markers are written in order, so one that is seen follows theirs.
+    """
+    kafka = ledger.orders.kafka
+    topic = kafka.topic()
+    for member in ledger.members:
+        member.popen.send_signal(signal.SIGSTOP)
+    kafka.produce_in_a_transaction(topic, [b"x"])
+    kafka.read_when_settled(topic)
+    yield
+    for member in ledger.members:
+        member.popen.send_signal(signal.SIGCONT)
+
+
 def survive_everything(ledgers, restart):
     with load(ledgers, 0.25):
         for _ in range(2):
@@ -230,7 +247,8 @@ def test_each_guarantee_holds_through_crashes_a_freeze_and_a_broker_restart(list
         def restart():
             steady.send(1000)
             eventually(steady.orders.seen)
-            broker.kill()  # A lone broker that stops cleanly can leave a transaction open for good.
+            with no_commit_under_way(transactions):
+                broker.kill()
             broker.start()
 
         survive_everything([*at_least.values(), *at_most.values(), transactions, stored], restart)

@@ -105,6 +105,15 @@ class Kafka:
         assert self.producer.flush(60) == 0
         assert not errors, errors[0]
 
+    def produce_in_a_transaction(self, topic, values):
+        """To partition 0, which then ends in a marker."""
+        producer = Producer(self.properties | {"transactional.id": unique("writer")})
+        producer.init_transactions(60)
+        producer.begin_transaction()
+        for value in values:
+            producer.produce(topic, value, partition=0)
+        producer.commit_transaction(60)
+
     def ends(self, topic, isolation=IsolationLevel.READ_UNCOMMITTED):
         described = self.admin.describe_topics(TopicCollection([topic]))[topic].result()
         wanted = {TopicPartition(topic, each.id): OffsetSpec.latest() for each in described.partitions}

@@ -1,4 +1,4 @@
-"""The cluster as a user sees it: through kubectl and Prometheus, with none of the product's code."""
+"""The cluster as a user sees it: through kubectl, the API and Prometheus, with none of the product's code."""
 
 import json
 import os

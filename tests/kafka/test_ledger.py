@@ -170,7 +170,8 @@ def test_transactions_go_on_after_the_client_has_dropped_its_coordinator(listene
         broker.start()
         ledger.send(50)
         finish([ledger])
-        outputs = [int(message.value()) for message in kafka.read_when_settled(results)]
+        kafka.await_transactions(results)
+        outputs = [int(message.value()) for message in kafka.read(results)]
     assert report("Transactions", ledger, outputs) == (set(), set())
     assert in_key_order(outputs)
 
@@ -186,7 +187,7 @@ def no_commit_under_way(ledger):
     for member in ledger.members:
         member.popen.send_signal(signal.SIGSTOP)
     kafka.produce_in_a_transaction(topic, [b"x"])
-    kafka.read_when_settled(topic)
+    kafka.await_transactions(topic)
     yield
     for member in ledger.members:
         member.popen.send_signal(signal.SIGCONT)
@@ -255,7 +256,8 @@ def test_each_guarantee_holds_through_crashes_a_freeze_and_a_broker_restart(list
 
         finish([steady])
 
-        outputs = [int(message.value()) for message in kafka.read_when_settled(results)]
+        kafka.await_transactions(results)
+        outputs = [int(message.value()) for message in kafka.read(results)]
         rows = [int(cents) for cents in database.query("SELECT cents FROM payments ORDER BY number").split()]
 
     assert report("Steady", steady, [number for number, *_ in steady.orders.seen()]) == (set(), set())

@@ -120,14 +120,13 @@ class Kafka:
         found = self.admin.list_offsets(wanted, isolation_level=isolation)
         return {each.partition: end.result().offset for each, end in found.items()}
 
-    def read_when_settled(self, topic):
+    def await_transactions(self, topic):
         """A killed producer's transaction hides all that follows it, until the broker times it out."""
         eventually(
             lambda: self.ends(topic, IsolationLevel.READ_COMMITTED) == self.ends(topic),
             f"no transaction is open in {topic}",
             interval=0.2,
         )
-        return self.read(topic)
 
     def commits(self, group):
         """Each committed TopicPartition, with its offset and metadata."""
